@@ -1,0 +1,114 @@
+#include "src/base/error.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    ExitStatus status;
+} codes[ERR_COUNT] = {
+    [ERR_USAGE] = {"usage", STATUS_USAGE},
+    [ERR_BAD_VALUE] = {"bad-value", STATUS_USAGE},
+    [ERR_BAD_NODESET] = {"bad-nodeset", STATUS_USAGE},
+    [ERR_UNKNOWN_TARGET] = {"unknown-target", STATUS_USAGE},
+    [ERR_EMPTY_TARGETS] = {"empty-targets", STATUS_USAGE},
+    [ERR_NAME_TAKEN] = {"name-taken", STATUS_USAGE},
+    [ERR_PLAINTEXT] = {"plaintext", STATUS_USAGE},
+    [ERR_CONFIG] = {"config", STATUS_USAGE},
+    [ERR_FILE] = {"file", STATUS_USAGE},
+    [ERR_SECRET] = {"secret", STATUS_FAILED},
+    [ERR_NEEDS_CONFIRMATION] = {"needs-confirmation", STATUS_REFUSED},
+    [ERR_DECLINED] = {"declined", STATUS_REFUSED},
+    [ERR_READONLY] = {"readonly", STATUS_REFUSED},
+    [ERR_MAX_TARGETS] = {"max-targets", STATUS_REFUSED},
+    [ERR_NODE_BUSY] = {"node-busy", STATUS_REFUSED},
+    [ERR_DB_OPEN] = {"db-open", STATUS_FAILED},
+    [ERR_DB_NEWER] = {"db-newer", STATUS_FAILED},
+    [ERR_DB_DAMAGED] = {"db-damaged", STATUS_FAILED},
+    [ERR_DB_BUSY] = {"db-busy", STATUS_FAILED},
+    [ERR_DB_WRITE] = {"db-write", STATUS_FAILED},
+    [ERR_BMC_UNREACHABLE] = {"bmc-unreachable", STATUS_FAILED},
+    [ERR_BMC_TIMEOUT] = {"bmc-timeout", STATUS_FAILED},
+    [ERR_BMC_AUTH] = {"bmc-auth", STATUS_FAILED},
+    [ERR_BMC_AUTH_HELD] = {"bmc-auth-held", STATUS_FAILED},
+    [ERR_BMC_FORBIDDEN] = {"bmc-forbidden", STATUS_FAILED},
+    [ERR_BMC_PASSWORD_CHANGE] = {"bmc-password-change", STATUS_FAILED},
+    [ERR_BMC_SESSIONS_FULL] = {"bmc-sessions-full", STATUS_FAILED},
+    [ERR_BMC_HOST_HEADER] = {"bmc-host-header", STATUS_FAILED},
+    [ERR_BMC_REDIRECT] = {"bmc-redirect", STATUS_FAILED},
+    [ERR_BMC_BUSY] = {"bmc-busy", STATUS_FAILED},
+    [ERR_BMC_NOT_FOUND] = {"bmc-not-found", STATUS_FAILED},
+    [ERR_BMC_ERROR] = {"bmc-error", STATUS_FAILED},
+    [ERR_BMC_BAD_REPLY] = {"bmc-bad-reply", STATUS_FAILED},
+    [ERR_BMC_TOO_LARGE] = {"bmc-too-large", STATUS_FAILED},
+    [ERR_BMC_TASK_FAILED] = {"bmc-task-failed", STATUS_FAILED},
+    [ERR_TLS_HANDSHAKE] = {"tls-handshake", STATUS_FAILED},
+    [ERR_TLS_UNTRUSTED] = {"tls-untrusted", STATUS_FAILED},
+    [ERR_TLS_KEY_CHANGED] = {"tls-key-changed", STATUS_FAILED},
+    [ERR_NOT_DISCOVERED] = {"not-discovered", STATUS_FAILED},
+    [ERR_NODE_MISSING] = {"node-missing", STATUS_FAILED},
+    [ERR_UNSUPPORTED] = {"unsupported", STATUS_FAILED},
+    [ERR_POWER_STATE] = {"power-state", STATUS_FAILED},
+    [ERR_NO_EFFECT] = {"no-effect", STATUS_FAILED},
+    [ERR_UNCONFIRMED] = {"unconfirmed", STATUS_FAILED},
+    [ERR_TIMEOUT] = {"timeout", STATUS_FAILED},
+    [ERR_INTERRUPTED] = {"interrupted", STATUS_FAILED},
+    [ERR_TERMINAL] = {"terminal", STATUS_FAILED},
+    [ERR_SIMULATOR] = {"simulator", STATUS_FAILED},
+    [ERR_RESOURCES] = {"resources", STATUS_FAILED},
+};
+
+GQuark error_quark(void)
+{
+    return g_quark_from_static_string("rackhelm-error");
+}
+
+bool error_set(GError **error, ErrorCode code, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_propagate_error(error, g_error_new_valist(RACKHELM_ERROR, code, format, args));
+    va_end(args);
+    return false;
+}
+
+GError *error_new(ErrorCode code, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    GError *error = g_error_new_valist(RACKHELM_ERROR, code, format, args);
+    va_end(args);
+    return error;
+}
+
+bool error_is(const GError *error, ErrorCode code)
+{
+    return g_error_matches(error, RACKHELM_ERROR, code);
+}
+
+const char *error_code_name(ErrorCode code)
+{
+    return codes[code].name;
+}
+
+ErrorCode error_code_from_name(const char *name)
+{
+    ErrorCode code = 0;
+
+    while (code < ERR_COUNT && g_strcmp0(codes[code].name, name) != 0)
+        code++;
+    return code;
+}
+
+const char *error_name(const GError *error)
+{
+    g_assert(error->domain == RACKHELM_ERROR);
+    return codes[error->code].name;
+}
+
+ExitStatus error_exit_status(const GError *error)
+{
+    g_assert(error->domain == RACKHELM_ERROR);
+    return codes[error->code].status;
+}

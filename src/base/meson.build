@@ -1,0 +1,12 @@
+base_dependencies = [glib, jansson, libm, threads]
+base = declare_dependency(
+  link_with: static_library(
+    'base',
+    'error.c',
+    'units.c',
+    include_directories: root_include,
+    dependencies: base_dependencies,
+  ),
+  include_directories: root_include,
+  dependencies: base_dependencies,
+)

@@ -1,0 +1,92 @@
+#include "src/base/units.h"
+
+#include <string.h>
+
+#include "src/base/error.h"
+
+#define LONGEST_DURATION_US (36500.0 * G_TIME_SPAN_DAY)
+
+static const struct {
+    const char *names[5];
+    gint64 us;
+} time_units[] = {
+    {{"d", "day", "days"}, G_TIME_SPAN_DAY},
+    {{"h", "hr", "hour", "hours"}, G_TIME_SPAN_HOUR},
+    {{"m", "min", "minute", "minutes"}, G_TIME_SPAN_MINUTE},
+    {{"s", "sec", "second", "seconds"}, G_TIME_SPAN_SECOND},
+    {{"ms", "msec"}, G_TIME_SPAN_MILLISECOND},
+};
+
+static gint64 time_unit_us(const char *name, size_t length)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(time_units); i++)
+        for (const char *const *known = time_units[i].names; *known; known++)
+            if (strlen(*known) == length && g_ascii_strncasecmp(*known, name, length) == 0)
+                return time_units[i].us;
+    return 0;
+}
+
+/* Reads one number with its unit and moves *at past it. Negative when there is none. */
+static double duration_term_us(const char **at, bool is_first)
+{
+    size_t digits = strspn(*at, "0123456789.");
+    g_autofree char *number = g_strndup(*at, digits);
+    char *number_end;
+    double amount = g_ascii_strtod(number, &number_end);
+    if (digits == 0 || *number_end)
+        return -1;
+
+    const char *unit = *at + digits + strspn(*at + digits, " ");
+    size_t letters = 0;
+    while (g_ascii_isalpha(unit[letters]))
+        letters++;
+    *at = unit + letters + strspn(unit + letters, " ");
+    if (is_first && !*unit)
+        return amount * G_TIME_SPAN_SECOND;
+    gint64 unit_us = time_unit_us(unit, letters);
+    return unit_us ? amount * unit_us : -1;
+}
+
+bool duration_parse(const char *text, gint64 *ret_us, GError **error)
+{
+    double total_us = 0;
+    const char *at = text;
+
+    do {
+        double term_us = duration_term_us(&at, at == text);
+        if (term_us < 0)
+            return error_set(error, ERR_BAD_VALUE,
+                             "\"%s\" is not a duration; write it like 500ms, 90s, 5m or 2h", text);
+        total_us += term_us;
+    } while (*at);
+    if (total_us > LONGEST_DURATION_US)
+        return error_set(error, ERR_BAD_VALUE, "\"%s\" is longer than 100 years", text);
+    *ret_us = (gint64)total_us;
+    return true;
+}
+
+char *duration_format(gint64 us)
+{
+    size_t i = 0;
+
+    /* "90s" says more than "1m", so a unit is used from two of it upward. */
+    while (i + 1 < G_N_ELEMENTS(time_units) && us < 2 * time_units[i].us && us != time_units[i].us)
+        i++;
+    return g_strdup_printf("%" G_GINT64_FORMAT "%s", us / time_units[i].us, time_units[i].names[0]);
+}
+
+bool count_parse(const char *text, gint64 min, gint64 max, gint64 *ret, GError **error)
+{
+    if (g_ascii_string_to_signed(text, 10, min, max, ret, NULL))
+        return true;
+    return error_set(error, ERR_BAD_VALUE,
+                     "\"%s\" is not a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
+                     text, min, max);
+}
+
+char *time_format_utc(gint64 unix_us)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(unix_us / G_USEC_PER_SEC);
+
+    return time ? g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ") : NULL;
+}

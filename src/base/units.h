@@ -1,0 +1,13 @@
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* "90s", "250ms", "1.5h", "1h30m", "7d"; a bare number is seconds. Fails with ERR_BAD_VALUE. */
+bool duration_parse(const char *text, gint64 *ret_us, GError **error);
+/* The largest unit that fits, rounded down: "250ms", "12s", "5m", "3h", "2d". */
+char *duration_format(gint64 us);
+/* A whole number within [min, max]. Fails with ERR_BAD_VALUE. */
+bool count_parse(const char *text, gint64 min, gint64 max, gint64 *ret, GError **error);
+/* Unix microseconds as "2026-01-31T12:00:00Z". */
+char *time_format_utc(gint64 unix_us);
