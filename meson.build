@@ -33,3 +33,4 @@ libm = cc.find_library('m')
 threads = dependency('threads')
 
 subdir('src/base')
+subdir('src/model')

@@ -2,7 +2,9 @@ base_dependencies = [glib, jansson, libm, threads]
 base = declare_dependency(
   link_with: static_library(
     'base',
+    'cancel.c',
     'error.c',
+    'text.c',
     'units.c',
     include_directories: root_include,
     dependencies: base_dependencies,

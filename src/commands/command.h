@@ -1,0 +1,35 @@
+/* The command table. The shell, the console's prompt, --help and completion all read it. */
+#pragma once
+
+#include "src/commands/option.h"
+#include "src/ops/run.h"
+
+typedef struct Invocation Invocation;
+
+typedef enum {
+    COMMAND_CHANGES = 1 << 0,   /* alters a device or the inventory, so --readonly refuses it */
+    COMMAND_NO_SITE = 1 << 1,   /* works without a database; run->site may be NULL */
+    COMMAND_FRONT_END = 1 << 2, /* has no handler: only the shell can start it */
+} CommandFlags;
+
+typedef struct {
+    const char *name;      /* one or two words: "sensors", "power off" */
+    const char *arguments; /* "[TARGETS]" */
+    const char *summary;
+    const char *page;    /* its manual page: "rackhelm-power" */
+    const char *options; /* long names beyond the global ones, separated by spaces; or NULL */
+    int min_args;
+    int max_args; /* -1 for any number */
+    CommandFlags flags;
+    /* Returns false with an error when the command as a whole fails. Failures of single targets
+     * go to the run instead. */
+    bool (*handler)(Run *run, const Invocation *invocation, GError **error);
+} Command;
+
+/* Of Command, in the order of --help. */
+const GPtrArray *commands_all(void);
+bool command_takes_option(const Command *command, const Option *option);
+
+/* Runs a parsed command line to its end on the calling thread, sends everything to the sink,
+ * errors too, and returns the exit status. Several may run on one site at once. */
+ExitStatus command_run(const Invocation *invocation, Site *site, Sink *sink, Cancel *cancel);

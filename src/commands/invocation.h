@@ -1,0 +1,30 @@
+/* One command line, parsed and checked against the command table. */
+#pragma once
+
+#include "src/commands/command.h"
+
+struct Invocation {
+    const Command *command; /* NULL when no command was given, or only a family with --help */
+    char *family;           /* the first word, or NULL */
+    GStrv args;             /* the words after the command's name */
+    GStrv rest;             /* the words after "--" */
+    GHashTable *values;
+};
+
+/* The words do not include the program's name. Fails with ERR_USAGE. */
+Invocation *invocation_parse(const char *const *words, GError **error);
+void invocation_free(Invocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
+
+bool invocation_has(const Invocation *invocation, const char *option);
+/* The value given last, or NULL. */
+const char *invocation_value(const Invocation *invocation, const char *option);
+/* Every value given, split at commas. Never NULL; the caller frees it. */
+GStrv invocation_list(const Invocation *invocation, const char *option);
+/* These leave *value alone when the option was not given. */
+bool invocation_duration(const Invocation *invocation, const char *option, gint64 *value,
+                         GError **error);
+bool invocation_count(const Invocation *invocation, const char *option, int min, int max,
+                      int *value, GError **error);
+/* Takes over the global options of an outer command line that this one does not give itself. */
+void invocation_inherit(Invocation *invocation, const Invocation *outer);

@@ -1,0 +1,46 @@
+#include "src/model/asset.h"
+
+#include "src/base/collections.h"
+
+Asset *asset_new(AssetKind kind)
+{
+    Asset *asset = g_new0(Asset, 1);
+
+    asset->kind = kind;
+    asset->memory_gib = NAN;
+    asset->last.watts = NAN;
+    asset->last.hottest_c = NAN;
+    return asset;
+}
+
+void asset_free(Asset *asset)
+{
+    if (!asset)
+        return;
+    g_free(asset->uri);
+    g_free(asset->poll_uri);
+    g_free(asset->label);
+    g_free(asset->type);
+    g_free(asset->manufacturer);
+    g_free(asset->model);
+    g_free(asset->serial);
+    g_free(asset->uuid);
+    g_free(asset->firmware);
+    g_free(asset->architecture);
+    g_free(asset->accelerator);
+    g_free(asset->controls);
+    g_free(asset->name);
+    g_clear_pointer(&asset->children, g_ptr_array_unref);
+    g_clear_pointer(&asset->tags, g_ptr_array_unref);
+    g_free(asset);
+}
+
+bool asset_holds_nodes(const Asset *asset)
+{
+    if (!asset->children)
+        return false;
+    FOR_EACH (const Asset, child, asset->children)
+        if (child->kind == ASSET_NODE || asset_holds_nodes(child))
+            return true;
+    return false;
+}

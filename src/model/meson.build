@@ -1,0 +1,16 @@
+model = declare_dependency(
+  link_with: static_library(
+    'model',
+    'asset.c',
+    'backend.c',
+    'component.c',
+    'endpoint.c',
+    'inventory.c',
+    'sample.c',
+    'sensor.c',
+    'state.c',
+    'survey.c',
+    dependencies: base,
+  ),
+  dependencies: base,
+)

@@ -1,0 +1,39 @@
+/* What a device says of itself at one moment. Unknown is always the zero of an enum, or NAN. */
+#pragma once
+
+#include <glib.h>
+#include <math.h>
+#include <stdbool.h>
+
+typedef enum {
+    POWER_UNKNOWN,
+    POWER_OFF,
+    POWER_ON,
+    POWER_POWERING_OFF,
+    POWER_POWERING_ON,
+} PowerState;
+
+/* Ordered so that the worse of two is their MAX. */
+typedef enum {
+    HEALTH_UNKNOWN,
+    HEALTH_OK,
+    HEALTH_WARNING,
+    HEALTH_CRITICAL,
+} Health;
+
+typedef struct {
+    PowerState power;
+    Health health;
+    /* A digest of whatever a restart changes (last reset time, boot progress); 0 when the device
+     * shows nothing of the kind. */
+    guint32 boot_mark;
+} AssetState;
+
+/* The names in JSON and in the database; NULL stands for unknown both ways. */
+const char *power_state_name(PowerState power);
+PowerState power_state_from_name(const char *name);
+const char *health_name(Health health);
+Health health_from_name(const char *name);
+
+/* The index of a name in a table that may have holes, or 0. */
+int enum_from_name(const char *const *names, int count, const char *name);

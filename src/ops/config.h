@@ -1,0 +1,36 @@
+/* rackhelm.conf(5), with its defaults filled in. */
+#pragma once
+
+#include "src/model/backend.h"
+
+typedef struct {
+    gint64 interval_us; /* between readings of one endpoint */
+    const char *theme;  /* "default", "colorblind", "light" or "mono" */
+    const char *glyphs; /* "auto", "braille", "block" or "ascii" */
+    bool mouse;
+} ConsoleConfig;
+
+typedef struct {
+    gint64 stagger_us; /* between one group of power-ons and the next */
+    int stagger_group;
+    gint64 wait_us;          /* for a forced change to show */
+    gint64 graceful_wait_us; /* for an operating system to shut down */
+} PowerConfig;
+
+typedef struct Config {
+    int fanout;
+    int max_targets; /* 0 for no limit */
+    bool readonly;
+    ConsoleConfig console;
+    PowerConfig power;
+    LinkOptions link;
+    gint64 forced_request_timeout_us; /* --request-timeout, which beats every section; or 0 */
+    GPtrArray *endpoint_sections;
+} Config;
+
+/* A NULL path means the user's default file, which need not exist. */
+Config *config_load(const char *path, GError **error);
+void config_free(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
+
+LinkOptions config_link_options(const Config *config, const Endpoint *endpoint);

@@ -1,0 +1,38 @@
+/* One command while it runs: where it works, where it reports, and how each target has fared. */
+#pragma once
+
+#include "src/ops/sink.h"
+#include "src/ops/site.h"
+#include "src/store/journal.h"
+
+typedef struct {
+    const char *action; /* the command's name */
+    const char *reason; /* or NULL */
+    GStrv forced;       /* the guards that --force overrides */
+    bool dry_run;
+    bool yes;
+    bool readonly;
+    int fanout;
+    int max_targets; /* 0 for no limit */
+} RunOptions;
+
+typedef struct Run {
+    Site *site;
+    Sink *sink;
+    Cancel *cancel;
+    RunOptions options;
+    struct Tally *tally;
+} Run;
+
+void run_begin(Run *run);
+/* Reports each error once with the nodeset it befell, then whom to retry. */
+ExitStatus run_end(Run *run);
+
+void run_succeeded(Run *run);
+void run_failed(Run *run, const char *target, const GError *error);
+/* A request went to the target, and nobody knows what came of it. */
+void run_unknown(Run *run, const char *target, const GError *error);
+
+/* Sends a row and releases it. With an error the row gains "error" and "message". */
+void run_row(Run *run, json_t *row, const GError *error);
+void run_note(Run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,30 @@
+/* A site is what commands work on: the configuration, the store, and one link for each endpoint,
+ * shared by everything in the process so that a BMC sees one session. Thread-safe. */
+#pragma once
+
+#include "src/ops/config.h"
+#include "src/store/store.h"
+
+typedef struct Site Site;
+
+typedef struct {
+    const char *db_path;
+    const Config *config;           /* must outlive the site */
+    const Backend *const *backends; /* ends with NULL */
+    void (*trace)(const char *line);
+} SiteSetup;
+
+/* Contacts nothing. */
+Site *site_open(const SiteSetup *setup, GError **error);
+/* Ends every login. No command or collector may be running. */
+void site_close(Site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_close)
+
+const Config *site_config(const Site *site);
+Store *site_store(const Site *site);
+/* A reference to the present inventory; it is read again only when it has changed. */
+Inventory *site_inventory(Site *site, GError **error);
+/* NULL when no backend serves the URL's scheme. */
+const Backend *site_backend(const Site *site, const char *url);
+/* Valid until the site closes. */
+Link *site_link(Site *site, const Endpoint *endpoint, GError **error);

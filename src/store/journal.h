@@ -1,0 +1,46 @@
+/* The journal: who changed what, why, and what came of it. */
+#pragma once
+
+#include "src/store/store.h"
+
+typedef enum {
+    OUTCOME_PENDING, /* its process is still at work on it */
+    OUTCOME_DONE,
+    OUTCOME_FAILED,
+    OUTCOME_SKIPPED,
+    OUTCOME_UNKNOWN,
+} Outcome;
+
+const char *outcome_name(Outcome outcome);
+
+typedef struct {
+    gint64 id;
+    gint64 change;  /* shared by the entries of one command */
+    gint64 time_us; /* Unix time */
+    char *user;
+    char *target;
+    char *action; /* "power off", "tag add", "discover" */
+    char *reason; /* from here on, NULL when there is none */
+    char *detail; /* what was planned or found: "on -> off (ForceOff)" */
+    char *error;  /* an error code's name */
+    char *message;
+    Outcome outcome;
+    bool changed;
+} JournalEntry;
+
+typedef struct {
+    GHashTable *targets; /* a set of names; NULL for all */
+    gint64 since_us;     /* Unix time; 0 for all */
+    gint64 limit;        /* the newest so many; 0 for all */
+} JournalQuery;
+
+/* An array that owns its entries, oldest first. An entry that a dead process left pending reads
+ * as unknown when it had been sent, else as skipped. */
+GPtrArray *journal_load(Store *store, const JournalQuery *query, GError **error);
+
+/* Stores the entry and sets its id and time. A change of 0 becomes a new number. */
+bool journal_append(Store *store, JournalEntry *entry, GError **error);
+/* Records, before the request leaves, that the device may act from now on. */
+bool journal_mark_sent(Store *store, gint64 id, GError **error);
+/* Stores the entry's outcome, changed, detail, error and message. */
+bool journal_finish(Store *store, const JournalEntry *entry, GError **error);

@@ -1,0 +1,31 @@
+/* The inventory and the journal, in one SQLite file that several processes use at once.
+ * A Store is thread-safe; a transaction belongs to the thread that began it. */
+#pragma once
+
+#include "src/model/component.h"
+#include "src/model/inventory.h"
+#include "src/model/sensor.h"
+
+typedef struct Store Store;
+
+/* Creates the file when there is none, and migrates an older one. A newer, damaged or foreign file
+ * is refused and left as it was. */
+Store *store_open(const char *path, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+const char *store_path(const Store *store);
+
+bool store_begin(Store *store, GError **error);
+/* Either one ends the transaction, even when it fails. */
+bool store_commit(Store *store, GError **error);
+void store_rollback(Store *store);
+
+Inventory *store_load_inventory(Store *store, GError **error);
+/* Cheap; differs from an Inventory's revision once any process has changed the inventory. */
+bool store_revision(Store *store, gint64 *ret, GError **error);
+/* Arrays that own their elements, which point into the endpoint's inventory. */
+GPtrArray *store_load_sensors(Store *store, const Endpoint *endpoint, GError **error);
+GPtrArray *store_load_components(Store *store, const Asset *asset, GError **error);
+/* Keeps the last known figures for the next start. It does not change the revision. */
+bool store_save_summary(Store *store, const Asset *asset, const AssetSummary *summary,
+                        GError **error);
