@@ -4,6 +4,8 @@ base = declare_dependency(
     'base',
     'cancel.c',
     'error.c',
+    'nodeset.c',
+    'nodeset_fold.c',
     'text.c',
     'units.c',
     include_directories: root_include,

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 #define NODESET_MOST_NAMES 1000000
+/* In a number in brackets. A longer run of digits in a name is plain text. */
+#define NODESET_MOST_DIGITS 18
 
 typedef enum {
     NODESET_UNION = ',',
