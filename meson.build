@@ -26,6 +26,17 @@ add_project_arguments(
   language: 'c',
 )
 
+# Reading a file here makes a change to it reconfigure, and its hash then rebuilds what embeds it.
+fs = import('fs')
+embedded_files = [
+  'data/migrations/001-initial.sql',
+]
+embed_args = []
+foreach file : embedded_files
+  fs.read(file)
+  embed_args += '-DEMBEDS_' + fs.hash(file, 'md5')
+endforeach
+
 root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.13')

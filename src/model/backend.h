@@ -63,7 +63,7 @@ struct Backend {
     Link *(*link_new)(void *state, const Endpoint *endpoint, const LinkOptions *options);
     /* Many requests will follow, so a session pays off. */
     void (*link_keep)(Link *link);
-    /* Ends its login, if any; a later call logs in again. */
+    /* Undoes one link_keep. The last ends the login; a later call logs in again. */
     void (*link_rest)(Link *link);
 
     Survey *(*discover)(Link *link, Cancel *cancel, GError **error);

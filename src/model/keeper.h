@@ -9,11 +9,7 @@
 #include <stdbool.h>
 
 #define LOGIN_TICKETS 2
-
-enum {
-    TICKET_NONE = -1,  /* all that are left are held by requests under way */
-    TICKET_SPENT = -2, /* the password was refused twice */
-};
+#define ALL_TICKETS ((1u << LOGIN_TICKETS) - 1)
 
 /* A password in use at an endpoint. The digest is too short to recover the password from. */
 typedef struct {
@@ -23,12 +19,13 @@ typedef struct {
 
 typedef struct Keeper Keeper;
 struct Keeper {
-    int (*tickets_left)(const Keeper *keeper, Login login);
-    /* A ticket's number, TICKET_NONE or TICKET_SPENT. */
-    int (*ticket_take)(const Keeper *keeper, Login login);
+    /* Bit N is set when ticket N is spent. */
+    unsigned (*tickets_spent)(const Keeper *keeper, Login login);
+    /* False when it is spent, or held by a request of any process. */
+    bool (*ticket_take)(const Keeper *keeper, Login login, int ticket);
     void (*ticket_return)(const Keeper *keeper, Login login, int ticket);
-    /* Spends that ticket, or for TICKET_NONE any that is left. */
-    void (*login_refused)(const Keeper *keeper, Login login, int ticket);
+    void (*ticket_spend)(const Keeper *keeper, Login login, int ticket);
+    /* Gives back the spent tickets. */
     void (*login_accepted)(const Keeper *keeper, Login login);
 
     void (*session_opened)(const Keeper *keeper, gint64 endpoint_id, const char *uri);

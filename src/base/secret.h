@@ -1,0 +1,23 @@
+/* A secret is known only by reference: "file:PATH", "env:VARIABLE" or "command:SHELL COMMAND". */
+#pragma once
+
+#include "src/base/cancel.h"
+
+#define SECRET_FILE "file:"
+#define SECRET_ENV "env:"
+#define SECRET_COMMAND "command:"
+
+/* Remembers answers, so that a thousand endpoints with one reference run its command once. */
+typedef struct SecretCache SecretCache;
+
+SecretCache *secret_cache_new(void);
+void secret_cache_free(SecretCache *cache);
+
+/* The first line behind a reference, read no earlier than `since_us` on the monotonic clock. It
+ * may block for a minute, is thread-safe, and fails with ERR_SECRET. Free it with secret_free. */
+char *secret_get(SecretCache *cache, const char *reference, gint64 since_us, Cancel *cancel,
+                 GError **error);
+/* The same without blocking: NULL unless it is at hand. */
+char *secret_peek(SecretCache *cache, const char *reference, gint64 since_us);
+/* Overwrites the text before freeing it. */
+void secret_free(char *secret);
