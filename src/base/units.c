@@ -1,5 +1,6 @@
 #include "src/base/units.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "src/base/error.h"
@@ -61,7 +62,7 @@ bool duration_parse(const char *text, gint64 *ret_us, GError **error)
     } while (*at);
     if (total_us > LONGEST_DURATION_US)
         return error_set(error, ERR_BAD_VALUE, "\"%s\" is longer than 100 years", text);
-    *ret_us = (gint64)total_us;
+    *ret_us = llround(total_us);
     return true;
 }
 
