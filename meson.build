@@ -45,3 +45,5 @@ threads = dependency('threads')
 
 subdir('src/base')
 subdir('src/model')
+
+subdir('tests')
