@@ -46,4 +46,7 @@ threads = dependency('threads')
 subdir('src/base')
 subdir('src/model')
 
+subdir('backends/sim')
+executable('rackhelm-sim', 'ui/sim/main.c', dependencies: sim, install: true)
+
 subdir('tests')

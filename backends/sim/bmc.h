@@ -1,0 +1,86 @@
+/* One simulated BMC: its machine, account, faults and counters. */
+#pragma once
+
+#include "backends/sim/faults.h"
+#include "backends/sim/model/machine.h"
+#include "backends/sim/sim.h"
+
+typedef struct Exchange Exchange;
+
+/* The Redfish tree of one kind of device. */
+typedef struct {
+    const char *kind;
+    /* False when it has nothing at that path. */
+    bool (*serve)(Exchange *exchange);
+} Service;
+
+typedef struct {
+    int id;
+    char *token;
+    int uses;
+    gint64 last_used_us;
+} Session;
+
+typedef struct {
+    int id;
+    bool fails;
+    gint64 started_unix_us, ends_us;
+} Task;
+
+typedef struct {
+    char *method, *target, *body, *if_match;
+    const char *auth;
+    int status; /* 0 when no answer was sent */
+    gint64 time_us;
+} LogEntry;
+
+typedef struct {
+    gint64 requests, sessions_created, failed_logins;
+    int connections, max_connections;
+} Counters;
+
+typedef struct {
+    char *name;
+    const Service *service;
+    const SimOptions *options;
+    Machine *machine;
+    char *rack; /* NULL outside the demo hall */
+    int u;
+    const char *tag;
+    int port;
+
+    SensorModel sensor_model;
+    json_t *tree;             /* what a replay serves */
+    GPtrArray *feeds;         /* the BMCs of the machines that a PDU feeds */
+    char *sessions_path;      /* NULL when it offers no sessions */
+    const char *expand_kinds; /* of ".~*" */
+    int expand_levels;
+
+    char *password;
+    GPtrArray *sessions;
+    int failures_in_a_row;
+    GQueue tasks;
+    int faults[FAULT_COUNT];
+    int gets_since_flake;
+    gint64 latency_us;
+    gint64 started_us;
+    double skipped_s; /* model time added through the control API */
+
+    Counters counters;
+    GQueue log;
+    guint log_limit;
+} Bmc;
+
+Bmc *bmc_new(const char *name, const Service *service, const EnclosureSpec *spec,
+             const SimOptions *options);
+void bmc_free(Bmc *bmc);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bmc, bmc_free)
+
+/* Seconds on the clock of the physical model. */
+double bmc_model_time(const Bmc *bmc);
+/* Nothing runs between requests: this applies what has happened since the last one. */
+void bmc_catch_up(Bmc *bmc);
+void bmc_set_fault(Bmc *bmc, Fault fault, int value);
+/* Takes the entry's strings. */
+void bmc_log(Bmc *bmc, const LogEntry *entry);
+void bmc_clear_log(Bmc *bmc);

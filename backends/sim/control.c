@@ -1,0 +1,230 @@
+#include "backends/sim/control.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "backends/sim/redfish/resource.h"
+#include "src/base/collections.h"
+#include "src/base/error.h"
+
+#define LONGEST_LATENCY_MS 3.6e6
+#define LONGEST_ADVANCE_S 1e9
+
+static json_t *describe_counters(const Counters *counters, json_int_t sessions)
+{
+    json_t *stats = json_object();
+
+    put_int(stats, "sessions", sessions);
+    put_int(stats, "sessions_created", counters->sessions_created);
+    put_int(stats, "failed_logins", counters->failed_logins);
+    put_int(stats, "requests", counters->requests);
+    put_int(stats, "connections", counters->connections);
+    put_int(stats, "max_connections", counters->max_connections);
+    return stats;
+}
+
+static json_t *describe_totals(GPtrArray *bmcs)
+{
+    Counters total = {0};
+    json_int_t sessions = 0;
+
+    FOR_EACH (Bmc, bmc, bmcs) {
+        sessions += bmc->sessions->len;
+        total.sessions_created += bmc->counters.sessions_created;
+        total.failed_logins += bmc->counters.failed_logins;
+        total.requests += bmc->counters.requests;
+        total.connections += bmc->counters.connections;
+        total.max_connections = MAX(total.max_connections, bmc->counters.max_connections);
+    }
+    json_t *stats = describe_counters(&total, sessions);
+    put_int(stats, "bmcs", bmcs->len);
+    return stats;
+}
+
+static json_t *describe_request(const LogEntry *entry)
+{
+    json_t *request = json_object();
+
+    put_text(request, "method", entry->method);
+    put_text(request, "path", entry->target);
+    put(request, "status", entry->status ? json_integer(entry->status) : NULL);
+    put_text(request, "auth", entry->auth);
+    put(request, "body", entry->body ? json_loads(entry->body, 0, NULL) : NULL);
+    put_text(request, "if_match", entry->if_match);
+    put_number(request, "time", (double)entry->time_us / G_USEC_PER_SEC);
+    return request;
+}
+
+static json_t *describe_bmc(Bmc *bmc)
+{
+    bmc_catch_up(bmc);
+
+    json_t *stats = describe_counters(&bmc->counters, bmc->sessions->len);
+    json_t *faults = put(stats, "faults", json_object());
+    json_t *log = put(stats, "log", json_array());
+    json_t *systems = put(stats, "systems", json_object());
+    json_t *chassis = put(stats, "chassis", json_object());
+
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (bmc->faults[fault])
+            put(faults, fault_name(fault),
+                bmc->faults[fault] == FAULT_ON ? json_true() : json_integer(bmc->faults[fault]));
+    for (GList *link = bmc->log.head; link; link = link->next)
+        json_array_append_new(log, describe_request(link->data));
+    FOR_EACH (Host, host, bmc->machine->hosts)
+        put(host->is_chassis ? chassis : systems, host->id,
+            json_pack("{ss sO}", "power", power_state_name(host->power.state), "resets",
+                      host->resets));
+    return stats;
+}
+
+static bool is_number_within(const json_t *value, double max)
+{
+    return json_is_number(value) && json_number_value(value) >= 0 &&
+           json_number_value(value) <= max;
+}
+
+static bool fail_field(const char *key, GError **error)
+{
+    return error_set(error, ERR_BAD_VALUE, "\"%s\" is unknown or has a wrong value", key);
+}
+
+static bool patch_faults(Bmc *bmc, json_t *faults, GError **error)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach (faults, name, value) {
+        int number = json_is_true(value) ? FAULT_ON : 0;
+        Fault fault;
+
+        if (json_is_integer(value) && is_number_within(value, FAULT_ON))
+            number = json_integer_value(value);
+        else if (!json_is_boolean(value) && !json_is_null(value))
+            return fail_field(name, error);
+        if (!fault_resolve(name, number, &fault, error))
+            return false;
+        bmc_set_fault(bmc, fault, number);
+    }
+    return true;
+}
+
+static bool patch_host(Host *host, json_t *fields, GError **error)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (fields, key, value) {
+        PowerState state;
+
+        if (g_str_equal(key, "power") && power_state_parse(json_string_value(value), &state)) {
+            power_force(&host->power, state);
+        } else if (g_str_equal(key, "present") && json_is_boolean(value)) {
+            host->is_present = json_is_true(value);
+        } else if (g_str_equal(key, "serial") && json_is_string(value)) {
+            g_free(host->serial);
+            host->serial = g_strdup(json_string_value(value));
+        } else if (g_str_equal(key, "load") &&
+                   (json_is_null(value) || is_number_within(value, 1))) {
+            host->forced_load = json_is_null(value) ? NAN : json_number_value(value);
+        } else {
+            return fail_field(key, error);
+        }
+    }
+    return true;
+}
+
+static bool patch_systems(Bmc *bmc, json_t *systems, bool must_exist, GError **error)
+{
+    const char *id;
+    json_t *fields;
+
+    bmc->machine->is_disturbed = true;
+    json_object_foreach (systems, id, fields) {
+        bool found = false;
+
+        if (!json_is_object(fields))
+            return fail_field(id, error);
+        FOR_EACH (Host, host, bmc->machine->hosts) {
+            if (host->is_chassis || !g_str_equal(host->id, id))
+                continue;
+            if (!patch_host(host, fields, error))
+                return false;
+            found = true;
+        }
+        if (must_exist && !found)
+            return error_set(error, ERR_UNKNOWN_TARGET, "%s has no system \"%s\"", bmc->name, id);
+    }
+    return true;
+}
+
+static bool patch_bmc(Bmc *bmc, json_t *fields, bool is_alone, GError **error)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (fields, key, value) {
+        /* What came before this field must play out under the old conditions. */
+        bmc_catch_up(bmc);
+        if (g_str_equal(key, "faults") && json_is_object(value)) {
+            if (!patch_faults(bmc, value, error))
+                return false;
+        } else if (g_str_equal(key, "systems") && json_is_object(value)) {
+            if (!patch_systems(bmc, value, is_alone, error))
+                return false;
+        } else if (g_str_equal(key, "latency_ms") && is_number_within(value, LONGEST_LATENCY_MS)) {
+            bmc->latency_us = (gint64)(json_number_value(value) * 1000);
+        } else if (g_str_equal(key, "advance_s") && is_number_within(value, LONGEST_ADVANCE_S)) {
+            bmc->skipped_s += json_number_value(value);
+        } else if (g_str_equal(key, "password") && json_is_string(value)) {
+            g_free(bmc->password);
+            bmc->password = g_strdup(json_string_value(value));
+        } else if (g_str_equal(key, "clear_log") && json_is_boolean(value)) {
+            if (json_is_true(value))
+                bmc_clear_log(bmc);
+        } else {
+            return fail_field(key, error);
+        }
+    }
+    return true;
+}
+
+static void refuse(Exchange *exchange, int status, const char *message)
+{
+    exchange_reply(exchange, status, json_pack("{ss}", "error", message));
+}
+
+static void serve_patch(GPtrArray *bmcs, Bmc *only, Exchange *exchange)
+{
+    g_autoptr(GError) error = NULL;
+
+    FOR_EACH (Bmc, bmc, bmcs) {
+        if ((!only || bmc == only) && !patch_bmc(bmc, exchange->body, only != NULL, &error)) {
+            refuse(exchange, 400, error->message);
+            return;
+        }
+    }
+    exchange_reply(exchange, 204, NULL);
+}
+
+void control_serve(GPtrArray *bmcs, Exchange *exchange)
+{
+    bool is_all = g_str_equal(exchange->path, "/bmcs") || g_str_equal(exchange->path, "/bmcs/all");
+    Bmc *only = NULL;
+
+    if (g_str_has_prefix(exchange->path, "/bmcs/"))
+        FOR_EACH (Bmc, bmc, bmcs)
+            if (g_str_equal(bmc->name, exchange->path + strlen("/bmcs/")))
+                only = bmc;
+
+    if (!is_all && !only)
+        refuse(exchange, 404, "no such BMC; the routes are /bmcs, /bmcs/all and /bmcs/NAME");
+    else if (exchange_is(exchange, "GET"))
+        exchange_reply(exchange, 200, only ? describe_bmc(only) : describe_totals(bmcs));
+    else if (!exchange_is(exchange, "PATCH"))
+        refuse(exchange, 405, "only GET and PATCH are served");
+    else if (!exchange->body)
+        refuse(exchange, 400, "the body is not a JSON object");
+    else
+        serve_patch(bmcs, only, exchange);
+}

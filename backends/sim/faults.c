@@ -1,0 +1,64 @@
+#include "backends/sim/faults.h"
+
+#include "src/base/error.h"
+
+static const struct {
+    const char *name;
+    enum {
+        NO_NUMBER,
+        NEEDS_NUMBER,
+        MAY_HAVE_NUMBER
+    } number;
+} faults[FAULT_COUNT] = {
+    [FAULT_HANG] = {"hang"},
+    [FAULT_DOWN] = {"down"},
+    [FAULT_NEW_KEY] = {"new-key"},
+    [FAULT_FLAKY] = {"flaky", NEEDS_NUMBER},
+    [FAULT_BUSY] = {"busy", NEEDS_NUMBER},
+    [FAULT_IGNORE_RESET] = {"ignore-reset"},
+    [FAULT_IGNORE_GRACEFUL] = {"ignore-graceful"},
+    [FAULT_DROP_RESET_REPLY] = {"drop-reset-reply"},
+    [FAULT_RESET_TASK] = {"reset-task"},
+    [FAULT_RESET_TASK_FAILS] = {"reset-task-fails"},
+    [FAULT_NO_BASIC] = {"no-basic"},
+    [FAULT_NO_SESSIONS] = {"no-sessions"},
+    [FAULT_EXPIRE_SESSIONS] = {"expire-sessions", MAY_HAVE_NUMBER},
+    [FAULT_LOCKOUT] = {"lockout", NEEDS_NUMBER},
+    [FAULT_NO_EXPAND] = {"no-expand"},
+    [FAULT_PAGE_SIZE] = {"page-size", NEEDS_NUMBER},
+    [FAULT_FAN_FAILURE] = {"fan-failure"},
+    [FAULT_PSU_FAILURE] = {"psu-failure"},
+    [FAULT_OVERHEAT] = {"overheat"},
+    [FAULT_SENSOR_DROPOUT] = {"sensor-dropout"},
+};
+
+static bool fail_unknown(const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        g_string_append_printf(known, "%s%s", fault ? ", " : "", faults[fault].name);
+    return error_set(error, ERR_BAD_VALUE, "\"%s\" is not a fault; the faults are %s", name,
+                     known->str);
+}
+
+bool fault_resolve(const char *name, int value, Fault *ret, GError **error)
+{
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        if (!g_str_equal(name, faults[fault].name))
+            continue;
+        if (faults[fault].number == NEEDS_NUMBER && value == FAULT_ON)
+            return error_set(error, ERR_BAD_VALUE, "the fault %s needs a number, as in %s=3", name,
+                             name);
+        if (faults[fault].number == NO_NUMBER && value > 1 && value != FAULT_ON)
+            return error_set(error, ERR_BAD_VALUE, "the fault %s takes no number", name);
+        *ret = fault;
+        return true;
+    }
+    return fail_unknown(name, error);
+}
+
+const char *fault_name(Fault fault)
+{
+    return faults[fault].name;
+}

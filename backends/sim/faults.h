@@ -1,0 +1,35 @@
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    FAULT_HANG,
+    FAULT_DOWN,
+    FAULT_NEW_KEY,
+    FAULT_FLAKY,
+    FAULT_BUSY,
+    FAULT_IGNORE_RESET,
+    FAULT_IGNORE_GRACEFUL,
+    FAULT_DROP_RESET_REPLY,
+    FAULT_RESET_TASK,
+    FAULT_RESET_TASK_FAILS,
+    FAULT_NO_BASIC,
+    FAULT_NO_SESSIONS,
+    FAULT_EXPIRE_SESSIONS,
+    FAULT_LOCKOUT,
+    FAULT_NO_EXPAND,
+    FAULT_PAGE_SIZE,
+    FAULT_FAN_FAILURE,
+    FAULT_PSU_FAILURE,
+    FAULT_OVERHEAT,
+    FAULT_SENSOR_DROPOUT,
+    FAULT_COUNT
+} Fault;
+
+/* A fault's value is 0 when it is cleared, its N, or this when it was set without one. */
+#define FAULT_ON G_MAXINT
+
+/* Finds the fault with that name, and checks that it can take the value. */
+bool fault_resolve(const char *name, int value, Fault *ret, GError **error);
+const char *fault_name(Fault fault);

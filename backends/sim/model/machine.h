@@ -1,0 +1,71 @@
+/* One enclosure and the hosts in it, which share its air, fans and supplies. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "backends/sim/model/catalog.h"
+#include "backends/sim/model/load.h"
+#include "backends/sim/model/power.h"
+
+#define HOST_MAX_CHIPS 6
+#define MACHINE_MAX_CARRIERS 9
+
+typedef struct {
+    const ChipSpec *spec;
+    int number; /* from 1, among its kind */
+    double watts, celsius;
+} Chip;
+
+typedef struct {
+    char *id, *serial;
+    char *path;           /* its Redfish URI */
+    const HostSpec *spec; /* NULL in a replayed tree, which has no physics */
+    guint64 seed;
+    int carrier;     /* from 1; 0 in a standard server */
+    bool is_chassis; /* a replayed chassis that can be reset */
+    bool is_present;
+    Power power;
+    json_t *resets;   /* the latest ResetTypes accepted */
+    json_t *settings; /* what clients have written */
+
+    LoadPattern pattern;
+    double forced_load; /* NAN to follow the pattern */
+    double load, watts;
+    Chip chips[HOST_MAX_CHIPS];
+    int n_chips;
+} Host;
+
+typedef struct {
+    const CarrierSpec *spec;
+    char *id;
+} Carrier;
+
+typedef struct {
+    const EnclosureSpec *spec; /* NULL in a replayed tree */
+    char *id;
+    guint64 seed;
+    GPtrArray *hosts;
+    Carrier carriers[MACHINE_MAX_CARRIERS];
+    int n_carriers;
+
+    /* A fault strikes the first fan and the last supply. */
+    bool fan_failed, supply_failed, is_overheated, sensor_dropped;
+    double aisle_c;
+
+    double time_s;     /* NAN until first looked at */
+    bool is_disturbed; /* the figures below are out of date even if no time has passed */
+    double inlet_c, exhaust_c, fan_duty, watts, joules;
+} Machine;
+
+Machine *machine_new(const EnclosureSpec *spec, const char *id, guint64 seed);
+void machine_free(Machine *machine);
+/* The new host is present and on. */
+Host *machine_add_host(Machine *machine, const HostSpec *spec, const char *id, const char *path);
+Host *machine_find_host(const Machine *machine, const char *path);
+bool host_is_running(const Host *host);
+
+/* Identifiers that follow from a seed. */
+char *serial_from_seed(const char *prefix, guint64 seed);
+char *uuid_from_seed(guint64 seed);
+char *mac_from_seed(guint64 seed);

@@ -1,0 +1,101 @@
+#include "backends/sim/redfish/standard.h"
+
+#include "backends/sim/redfish/sessions.h"
+#include "backends/sim/redfish/tasks.h"
+
+Bmc *standard_bmc_new(const char *name, const Service *service, const EnclosureSpec *spec,
+                      const SimOptions *options)
+{
+    Bmc *bmc = bmc_new(name, service, spec, options);
+
+    bmc->sessions_path = g_strdup(SESSIONS_PATH);
+    bmc->expand_kinds = ".~*";
+    bmc->expand_levels = 3;
+    return bmc;
+}
+
+json_t *standard_root(const Exchange *exchange)
+{
+    const Machine *machine = exchange->bmc->machine;
+    json_t *root = resource_new(exchange, "ServiceRoot.v1_15_0", "Root Service");
+
+    put_text(root, "Id", "RootService");
+    put_text(root, "RedfishVersion", "1.17.0");
+    put_taken(root, "UUID", uuid_from_seed(machine->seed));
+    put_text(root, "Vendor", machine->spec->maker);
+    put_text(root, "Product", machine->spec->model);
+    put_child(root, "Chassis");
+    put_child(root, "Managers");
+    put_child(root, "SessionService");
+    put(root, "Tasks", link_new(ROOT "/TaskService"));
+    put(root, "Links", json_pack("{so}", "Sessions", link_new(SESSIONS_PATH)));
+
+    json_t *features = put(root, "ProtocolFeaturesSupported", json_object());
+    put(features, "ExpandQuery",
+        json_pack("{sb sb sb sb si}", "ExpandAll", true, "Links", true, "NoLinks", true, "Levels",
+                  true, "MaxLevels", exchange->bmc->expand_levels));
+    put(features, "TopSkipQuery", json_true());
+    return root;
+}
+
+json_t *standard_chassis(const Exchange *exchange, Health health)
+{
+    const Bmc *bmc = exchange->bmc;
+    const EnclosureSpec *spec = bmc->machine->spec;
+    json_t *chassis = resource_new(exchange, "Chassis.v1_21_0", "%s Chassis", spec->model);
+
+    put_text(chassis, "ChassisType", "RackMount");
+    put_product(chassis, spec->maker, spec->model, serial_from_seed("SIMC", bmc->machine->seed));
+    put_number(chassis, "HeightMm", 44.45 * spec->height_u);
+    put_status_with_rollup(chassis, "Enabled", health);
+    if (bmc->rack)
+        put(chassis, "Location",
+            json_pack("{s{ss si ss}}", "Placement", "Rack", bmc->rack, "RackOffset", bmc->u,
+                      "RackOffsetUnits", "EIA_310"));
+    put_only_link(put(chassis, "Links", json_object()), "ManagedBy", MANAGER_PATH);
+    return chassis;
+}
+
+static json_t *get_chassis_collection(Exchange *exchange)
+{
+    return collection_numbered(exchange, "Chassis", 1);
+}
+
+static json_t *get_managers(Exchange *exchange)
+{
+    return collection_numbered(exchange, "Manager", 1);
+}
+
+static json_t *get_manager(Exchange *exchange)
+{
+    const Machine *machine = exchange->bmc->machine;
+    json_t *manager = resource_new(exchange, "Manager.v1_17_0", "Manager");
+
+    put_text(manager, "ManagerType", "BMC");
+    put_product(manager, machine->spec->maker, "Simulated BMC",
+                serial_from_seed("SIMB", machine->seed));
+    put_text(manager, "FirmwareVersion", RACKHELM_VERSION);
+    put_taken(manager, "UUID", uuid_from_seed(seed_derive(machine->seed, 'b')));
+    put_time(manager, "DateTime", g_get_real_time() / G_USEC_PER_SEC);
+    put_text(manager, "PowerState", "On");
+    put_status(manager, "Enabled", HEALTH_OK);
+
+    json_t *links = put(manager, "Links", json_object());
+    put_only_link(links, "ManagerForChassis", CHASSIS_PATH);
+    if (machine->hosts->len)
+        put_only_link(links, "ManagerForServers", SYSTEM_PATH);
+    return manager;
+}
+
+bool standard_serve(Exchange *exchange)
+{
+    static const Route routes[] = {
+        {"/Chassis", get_chassis_collection},
+        {"/Managers", get_managers},
+        {"/Managers/1", get_manager},
+        {0},
+    };
+
+    return exchange_route(exchange, routes) || exchange_route(exchange, session_routes) ||
+           exchange_route(exchange, task_service_routes);
+}

@@ -1,0 +1,46 @@
+/* rackhelm-sim: any number of simulated BMCs on loopback, served by one thread.
+ *
+ *   model/    hardware, power states and physics; knows no protocol
+ *   redfish/  turns a request into a reply; knows no sockets
+ *   net/      ports, TLS and HTTP
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define SIM_MAX_CARRIERS 9
+
+typedef enum {
+    SENSORS_LEGACY,
+    SENSORS_MODERN,
+    SENSORS_BOTH,
+    SENSORS_MIXED, /* the three above in turn */
+} SensorModel;
+
+typedef enum {
+    CARRIERS_MIXED,
+    CARRIERS_LOW_POWER,
+    CARRIERS_HIGH_PERFORMANCE,
+} CarrierMix;
+
+typedef struct {
+    gint64 racks, servers, recs, carriers;
+    SensorModel sensor_model;
+    CarrierMix carrier_mix;
+    bool long_ids;
+    char **replays; /* [NAME=]FILE; may be NULL */
+    char **faults;  /* [BMC:]KIND[=VALUE]; may be NULL */
+    gint64 seed;
+    gint64 latency_us, power_delay_us;
+    double time_scale;
+    gint64 max_sessions;
+    const char *user, *password;
+    gint64 first_port; /* 0 lets the kernel choose */
+    bool plaintext;
+    const char *ca_path;
+    bool exit_with_stdin;
+} SimOptions;
+
+/* Prints the manifest on stdout once every port is open, and serves until told to stop. */
+bool sim_run(const SimOptions *options, GError **error);
