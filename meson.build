@@ -45,6 +45,7 @@ threads = dependency('threads')
 
 subdir('src/base')
 subdir('src/model')
+subdir('src/store')
 
 subdir('backends/sim')
 executable('rackhelm-sim', 'ui/sim/main.c', dependencies: sim, install: true)

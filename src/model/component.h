@@ -19,6 +19,7 @@ typedef struct {
     char *summary; /* its size in a few words: "32 cores, 3.5 GHz", "64 GiB DDR5" */
     Health health;
     json_t *details; /* an object of typed facts ("cores", "capacity_gib", "mac"), or NULL */
+    gint64 id;       /* from the store */
     bool missing;    /* the last discovery did not find it */
 } Component;
 

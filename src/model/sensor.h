@@ -39,6 +39,8 @@ typedef struct {
     SensorKind kind;
     SensorRole role;
     Thresholds thresholds;
+    gint64 id;    /* from the store */
+    bool missing; /* the last discovery did not find it */
 } Sensor;
 
 typedef struct {

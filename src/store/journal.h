@@ -38,7 +38,10 @@ typedef struct {
  * as unknown when it had been sent, else as skipped. */
 GPtrArray *journal_load(Store *store, const JournalQuery *query, GError **error);
 
-/* Stores the entry and sets its id and time. A change of 0 becomes a new number. */
+bool journal_mentions(Store *store, const char *target);
+
+/* Inside a transaction: stores the entry and sets its id and time. A change of 0 becomes a new
+ * number. */
 bool journal_append(Store *store, JournalEntry *entry, GError **error);
 /* Records, before the request leaves, that the device may act from now on. */
 bool journal_mark_sent(Store *store, gint64 id, GError **error);

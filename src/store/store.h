@@ -11,6 +11,9 @@ typedef struct Store Store;
 /* Creates the file when there is none, and migrates an older one. A newer, damaged or foreign file
  * is refused and left as it was. */
 Store *store_open(const char *path, GError **error);
+/* A second connection, which never waits for the first nor for the disk: what it writes survives a
+ * crash of the process, but maybe not of the machine. */
+Store *store_open_beside(Store *first, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 const char *store_path(const Store *store);
@@ -19,6 +22,12 @@ bool store_begin(Store *store, GError **error);
 /* Either one ends the transaction, even when it fails. */
 bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
+/* Commits when `keep` is true, else rolls back. True only when it has committed. */
+bool store_end(Store *store, bool keep, GError **error);
+
+/* Keeps other changes, of any process, off an asset. False when one is at work on it. */
+bool store_claim_asset(Store *store, const Asset *asset);
+void store_release_asset(Store *store, const Asset *asset);
 
 Inventory *store_load_inventory(Store *store, GError **error);
 /* Cheap; differs from an Inventory's revision once any process has changed the inventory. */
@@ -29,3 +38,5 @@ GPtrArray *store_load_components(Store *store, const Asset *asset, GError **erro
 /* Keeps the last known figures for the next start. It does not change the revision. */
 bool store_save_summary(Store *store, const Asset *asset, const AssetSummary *summary,
                         GError **error);
+/* Likewise, for the power state alone; a new one voids the figures of the old. */
+bool store_save_power(Store *store, const Asset *asset, PowerState power, GError **error);

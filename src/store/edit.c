@@ -1,0 +1,152 @@
+#include "src/store/edit.h"
+
+#include "src/base/error.h"
+#include "src/store/record.h"
+
+#define NAMES_A_THING                                                                              \
+    "EXISTS (SELECT 1 FROM endpoint WHERE name = ?1) OR "                                          \
+    "EXISTS (SELECT 1 FROM asset WHERE name = ?1)"
+
+bool store_name_is_taken(Store *store, const char *name, bool *ret, GError **error)
+{
+    gint64 taken;
+    bool read = store_scalar(
+        store, "SELECT " NAMES_A_THING " OR EXISTS (SELECT 1 FROM endpoint WHERE rack = ?1)",
+        VALUES(TEXT(name)), &taken, error);
+
+    *ret = taken;
+    return read;
+}
+
+static bool check_name_free(Store *store, const char *name, GError **error)
+{
+    bool taken;
+
+    if (!store_name_is_taken(store, name, &taken, error))
+        return false;
+    return !taken || error_set(error, ERR_NAME_TAKEN, "the name %s is in use", name);
+}
+
+static bool check_place(Store *store, const Endpoint *endpoint, GError **error)
+{
+    gint64 taken;
+
+    if (!endpoint->rack)
+        return true;
+    if (!store_scalar(store, "SELECT " NAMES_A_THING, VALUES(TEXT(endpoint->rack)), &taken, error))
+        return false;
+    if (taken || g_str_equal(endpoint->rack, endpoint->name))
+        return error_set(error, ERR_NAME_TAKEN, "%s cannot name a rack: the name is in use",
+                         endpoint->rack);
+    return true;
+}
+
+Endpoint *store_load_endpoint(Store *store, gint64 endpoint_id, GError **error)
+{
+    g_auto(Query) query =
+        record_select(store, &endpoint_record, "WHERE id = ?", VALUES(INTEGER(endpoint_id)));
+
+    if (!query_next(&query)) {
+        if (query_check(&query, error))
+            error_set(error, ERR_UNKNOWN_TARGET, "the endpoint has just been removed");
+        return NULL;
+    }
+    Endpoint *endpoint = g_new0(Endpoint, 1);
+    record_read(&query, &endpoint_record, endpoint);
+    return endpoint;
+}
+
+bool store_save_endpoint(Store *store, Endpoint *endpoint, GString *changes, GError **error)
+{
+    if (endpoint->id) {
+        g_autoptr(Endpoint) stored = store_load_endpoint(store, endpoint->id, error);
+        if (!stored)
+            return false;
+        if (!record_compare(&endpoint_record, stored, endpoint, changes))
+            return true;
+    } else if (!check_name_free(store, endpoint->name, error)) {
+        return false;
+    }
+    return check_place(store, endpoint, error) &&
+           record_save(store, &endpoint_record, endpoint, error) && store_touch(store, error);
+}
+
+/* Runs one statement, and moves the revision on when it changed a row. */
+static bool edit(Store *store, const char *sql, const Value *values, bool *ret_changed,
+                 GError **error)
+{
+    if (!store_execute(store, sql, values, error))
+        return false;
+    bool changed = sqlite3_changes(store->db) > 0;
+    if (ret_changed)
+        *ret_changed |= changed;
+    return !changed || store_touch(store, error);
+}
+
+bool store_remove_endpoint(Store *store, const Endpoint *endpoint, GError **error)
+{
+    return edit(store, "DELETE FROM endpoint WHERE id = ?", VALUES(INTEGER(endpoint->id)), NULL,
+                error);
+}
+
+bool store_unlock_endpoint(Store *store, const Endpoint *endpoint, bool *ret_changed,
+                           GError **error)
+{
+    return edit(store, "DELETE FROM refused_login WHERE endpoint_id = ?",
+                VALUES(INTEGER(endpoint->id)), ret_changed, error);
+}
+
+bool store_tag_endpoint(Store *store, const Endpoint *endpoint, const char *tag, bool present,
+                        bool *ret_changed, GError **error)
+{
+    return edit(store,
+                present ? "INSERT OR IGNORE INTO endpoint_tag SELECT id, ?2 FROM endpoint "
+                          "WHERE id = ?1"
+                        : "DELETE FROM endpoint_tag WHERE endpoint_id = ? AND tag = ?",
+                VALUES(INTEGER(endpoint->id), TEXT(tag)), ret_changed, error);
+}
+
+bool store_tag_asset(Store *store, const Asset *asset, const char *tag, bool present,
+                     bool *ret_changed, GError **error)
+{
+    return edit(store,
+                present ? "INSERT OR IGNORE INTO asset_tag SELECT id, ?2 FROM asset WHERE id = ?1"
+                        : "DELETE FROM asset_tag WHERE asset_id = ? AND tag = ?",
+                VALUES(INTEGER(asset->id), TEXT(tag)), ret_changed, error);
+}
+
+bool store_rename(Store *store, const char *old_name, const char *new_name, GError **error)
+{
+    const Value *names = VALUES(TEXT(old_name), TEXT(new_name));
+    bool found = false;
+
+    if (!check_name_free(store, new_name, error) ||
+        !edit(store, "UPDATE endpoint SET name = ?2 WHERE name = ?1", names, &found, error) ||
+        !edit(store, "UPDATE endpoint SET rack = ?2 WHERE rack = ?1", names, &found, error) ||
+        !edit(store, "UPDATE asset SET name = ?2 WHERE name = ?1", names, &found, error))
+        return false;
+    return found || error_set(error, ERR_UNKNOWN_TARGET, "nothing is named %s", old_name);
+}
+
+bool store_save_summary(Store *store, const Asset *asset, const AssetSummary *summary,
+                        GError **error)
+{
+    return store_execute(store,
+                         "UPDATE asset SET power = ?, health = ?, watts = ?, hottest_c = ?, "
+                         "read_us = ? WHERE id = ?",
+                         VALUES(TEXT(power_state_name(summary->power)),
+                                TEXT(health_name(summary->health)), REAL(summary->watts),
+                                REAL(summary->hottest_c), INTEGER(summary->time_us),
+                                INTEGER(asset->id)),
+                         error);
+}
+
+bool store_save_power(Store *store, const Asset *asset, PowerState power, GError **error)
+{
+    return store_execute(
+        store,
+        "UPDATE asset SET power = ?1, watts = NULL, hottest_c = NULL, read_us = ?2 "
+        "WHERE id = ?3 AND power IS NOT ?1",
+        VALUES(TEXT(power_state_name(power)), INTEGER(g_get_real_time()), INTEGER(asset->id)),
+        error);
+}

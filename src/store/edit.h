@@ -1,0 +1,24 @@
+/* What an operator changes in the inventory. Each call belongs inside a transaction. */
+#pragma once
+
+#include "src/store/store.h"
+
+/* Endpoints, assets and racks share one set of names. */
+bool store_name_is_taken(Store *store, const char *name, bool *ret, GError **error);
+
+/* Adds the endpoint, or updates it when it has an id; `changes` then says what differs, and stays
+ * empty when nothing does. Fails with ERR_NAME_TAKEN. */
+bool store_save_endpoint(Store *store, Endpoint *endpoint, GString *changes, GError **error);
+/* A copy that may be altered and saved. */
+Endpoint *store_load_endpoint(Store *store, gint64 endpoint_id, GError **error);
+bool store_remove_endpoint(Store *store, const Endpoint *endpoint, GError **error);
+/* Lets its refused passwords be tried again. */
+bool store_unlock_endpoint(Store *store, const Endpoint *endpoint, bool *ret_changed,
+                           GError **error);
+
+bool store_tag_endpoint(Store *store, const Endpoint *endpoint, const char *tag, bool present,
+                        bool *ret_changed, GError **error);
+bool store_tag_asset(Store *store, const Asset *asset, const char *tag, bool present,
+                     bool *ret_changed, GError **error);
+/* Renames whatever has that name: an endpoint with its namesake, an asset, or a rack. */
+bool store_rename(Store *store, const char *old_name, const char *new_name, GError **error);

@@ -1,0 +1,341 @@
+#include "src/store/merge.h"
+
+#include "src/base/collections.h"
+#include "src/model/name.h"
+#include "src/store/edit.h"
+#include "src/store/load.h"
+#include "src/store/record.h"
+
+typedef struct {
+    Store *store;
+    Survey *survey;
+    Endpoint *endpoint;
+    GPtrArray *findings;
+    GHashTable *surveyed; /* id -> the survey's Asset */
+    GHashTable *added;    /* the survey's Assets that are new, whose parts are no news */
+    bool some_went_unread;
+} Merge;
+
+static void finding_free(void *data)
+{
+    Finding *finding = data;
+
+    g_free(finding->target);
+    g_free(finding->detail);
+    g_free(finding);
+}
+
+static void note(Merge *merge, const Asset *asset, const char *kind, const char *part,
+                 const char *what)
+{
+    if (!*what || (kind && g_hash_table_contains(merge->added, asset)))
+        return;
+    Finding *finding = g_new(Finding, 1);
+    finding->target = g_strdup(asset->name);
+    finding->detail = kind ? g_strdup_printf("%s %s: %s", kind, part, what) : g_strdup(what);
+    g_ptr_array_add(merge->findings, finding);
+}
+
+static bool is_off(const Asset *asset)
+{
+    return asset->kind == ASSET_NODE && asset->last.power && asset->last.power != POWER_ON;
+}
+
+/* A host that is off hides much of itself, and so does a resource that did not answer. */
+static bool saw_all_of(const Merge *merge, const Asset *asset)
+{
+    return !merge->some_went_unread && !is_off(asset);
+}
+
+/* Saves `fresh` where it differs from `stored`, which may be NULL, and returns the news. */
+static char *save(Merge *merge, const Record *record, const void *stored, void *fresh,
+                  bool was_missing, GError **error)
+{
+    g_autoptr(GString) news = g_string_new(!stored ? "added" : was_missing ? "back" : "");
+
+    if ((!stored || record_compare(record, stored, fresh, news)) &&
+        !record_save(merge->store, record, fresh, error))
+        return NULL;
+    return g_strdup(news->str);
+}
+
+static GHashTable *by_key_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* Takes the stored object with that key out of the table, and frees the key. */
+static void *take(GHashTable *by_key, char *key)
+{
+    void *stored = g_hash_table_lookup(by_key, key);
+
+    g_hash_table_remove(by_key, key);
+    g_free(key);
+    return stored;
+}
+
+static char *asset_key(const Asset *asset)
+{
+    return g_strdup_printf("%d %s", asset->kind, asset->uri);
+}
+
+/* The only node, or else the only outermost chassis; NULL when there is no such one. */
+static Asset *principal_asset(const GPtrArray *assets)
+{
+    Asset *node = NULL, *outermost = NULL;
+    int nodes = 0, outermosts = 0;
+
+    FOR_EACH (Asset, asset, assets) {
+        if (asset->kind == ASSET_NODE)
+            node = asset, nodes++;
+        else if (!asset->parent)
+            outermost = asset, outermosts++;
+    }
+    return nodes == 1 ? node : outermosts == 1 ? outermost : NULL;
+}
+
+static bool choose_name(Merge *merge, Asset *asset, GHashTable *chosen, GError **error)
+{
+    g_autofree char *stem =
+        name_from_label(merge->endpoint->name, asset->label ? asset->label : "unnamed");
+    bool taken = true;
+
+    for (int try = 1; taken; try++) {
+        g_free(asset->name);
+        asset->name = try == 1 ? g_strdup(stem)
+                      : try == 2 && asset->kind == ASSET_CHASSIS
+                          ? g_strconcat(stem, "-chassis", NULL)
+                          : g_strdup_printf("%s-%d", stem, try);
+        if (!store_name_is_taken(merge->store, asset->name, &taken, error))
+            return false;
+        taken = taken || g_hash_table_contains(chosen, asset->name);
+    }
+    return g_hash_table_add(chosen, asset->name);
+}
+
+static bool name_new_assets(Merge *merge, GError **error)
+{
+    g_autoptr(GHashTable) chosen = g_hash_table_new(g_str_hash, g_str_equal);
+    Asset *principal = principal_asset(merge->survey->assets);
+
+    if (principal && merge->endpoint->assets->len == 0)
+        principal->name = g_strdup(merge->endpoint->name);
+    /* Nodes choose first, since theirs are the names that people type. */
+    for (AssetKind kind = ASSET_NODE; kind <= ASSET_CHASSIS; kind++)
+        FOR_EACH (Asset, asset, merge->survey->assets)
+            if (asset->kind == kind && !asset->name && !choose_name(merge, asset, chosen, error))
+                return false;
+    return true;
+}
+
+/* Gives each known asset of the survey its id and name, and returns stored by surveyed. */
+static GHashTable *match_assets(Merge *merge)
+{
+    GHashTable *matches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_key = by_key_new();
+    const Asset *host = principal_asset(merge->survey->assets);
+    const Asset *stored_host = principal_asset(merge->endpoint->assets);
+
+    FOR_EACH (Asset, stored, merge->endpoint->assets)
+        g_hash_table_insert(by_key, asset_key(stored), stored);
+    FOR_EACH (Asset, asset, merge->survey->assets) {
+        const Asset *stored = take(by_key, asset_key(asset));
+        /* New firmware may move the one system of a server; it is still the same node. */
+        if (!stored && asset == host && host->kind == ASSET_NODE && stored_host &&
+            stored_host->kind == ASSET_NODE && !merge->survey->incomplete &&
+            g_str_equal(stored_host->name, merge->endpoint->name))
+            stored = stored_host;
+        if (!stored)
+            continue;
+        asset->id = stored->id;
+        asset->name = g_strdup(stored->name);
+        g_hash_table_insert(matches, asset, (Asset *)stored);
+    }
+    return matches;
+}
+
+static bool merge_asset(Merge *merge, Asset *asset, const Asset *stored, GError **error)
+{
+    asset->endpoint = merge->endpoint;
+    asset->surveyed_off = is_off(asset) && (!stored || stored->surveyed_off);
+    asset->last.time_us = asset->last.power || asset->last.health ? g_get_real_time() : 0;
+    if (stored && !saw_all_of(merge, asset))
+        record_keep_known(&asset_record, asset, stored);
+    if (stored && stored->last.power == asset->last.power) {
+        asset->last.watts = stored->last.watts;
+        asset->last.hottest_c = stored->last.hottest_c;
+    }
+    g_autofree char *news =
+        save(merge, &asset_record, stored, asset, stored && stored->missing, error);
+    if (!news)
+        return false;
+    note(merge, asset, NULL, NULL, news);
+    if (!stored)
+        g_hash_table_add(merge->added, asset);
+    g_hash_table_insert(merge->surveyed, &asset->id, asset);
+    return !stored || !asset->last.time_us ||
+           store_save_summary(merge->store, asset, &asset->last, error);
+}
+
+static bool mark_missing(Merge *merge, const Record *record, void *stored, bool *missing,
+                         GError **error)
+{
+    *missing = true;
+    return record_save(merge->store, record, stored, error);
+}
+
+static bool merge_assets(Merge *merge, GError **error)
+{
+    g_autoptr(GHashTable) matches = match_assets(merge);
+
+    if (!name_new_assets(merge, error))
+        return false;
+    FOR_EACH (Asset, asset, merge->survey->assets)
+        if (!merge_asset(merge, asset, g_hash_table_lookup(matches, asset), error))
+            return false;
+    FOR_EACH (Asset, stored, merge->endpoint->assets) {
+        if (stored->missing || g_hash_table_contains(merge->surveyed, &stored->id) ||
+            !survey_covers(merge->survey, stored->uri))
+            continue;
+        stored->last = (AssetSummary){.watts = NAN, .hottest_c = NAN};
+        if (!mark_missing(merge, &asset_record, stored, &stored->missing, error))
+            return false;
+        note(merge, stored, NULL, NULL, "missing");
+    }
+    return true;
+}
+
+/* Whether a stored part that the survey lacks has really gone from an asset that is still there. */
+static bool has_gone(const Merge *merge, const Asset *owner, const char *uri)
+{
+    const Asset *surveyed = g_hash_table_lookup(merge->surveyed, &owner->id);
+
+    return surveyed && !is_off(surveyed) && survey_covers(merge->survey, uri) &&
+           survey_covers(merge->survey, owner->uri);
+}
+
+static char *component_key(const Component *component)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s %s", component->owner->id, component->kind,
+                           component->uri);
+}
+
+static void note_component(Merge *merge, const Component *component, const char *what)
+{
+    note(merge, component->owner, component->kind,
+         component->name ? component->name : component->uri, what);
+}
+
+static bool merge_components(Merge *merge, GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)component_free);
+    g_autoptr(GHashTable) by_key = by_key_new();
+
+    FOR_EACH (const Asset, asset, merge->endpoint->assets) {
+        GPtrArray *components = store_load_components(merge->store, asset, error);
+        if (!components)
+            return false;
+        g_ptr_array_extend_and_steal(all, components);
+    }
+    FOR_EACH (Component, stored, all)
+        g_hash_table_insert(by_key, component_key(stored), stored);
+    FOR_EACH (Component, component, merge->survey->components) {
+        const Component *stored = take(by_key, component_key(component));
+        component->id = stored ? stored->id : 0;
+        if (stored && !saw_all_of(merge, component->owner))
+            record_keep_known(&component_record, component, stored);
+        g_autofree char *news =
+            save(merge, &component_record, stored, component, stored && stored->missing, error);
+        if (!news)
+            return false;
+        note_component(merge, component, news);
+    }
+    FOR_EACH (Component, stored, all) {
+        if (!take(by_key, component_key(stored)) || stored->missing ||
+            !has_gone(merge, stored->owner, stored->uri))
+            continue;
+        if (!mark_missing(merge, &component_record, stored, &stored->missing, error))
+            return false;
+        note_component(merge, stored, "missing");
+    }
+    return true;
+}
+
+static char *sensor_key(const Sensor *sensor)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s %s", sensor->owner->id, sensor->uri,
+                           sensor->locator);
+}
+
+static char *sensor_name_key(const Sensor *sensor)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", sensor->owner->id, sensor->name);
+}
+
+static bool merge_sensors(Merge *merge, GError **error)
+{
+    g_autoptr(GPtrArray) all = load_all_sensors(merge->store, merge->endpoint, error);
+    g_autoptr(GHashTable) by_key = by_key_new();
+    g_autoptr(GHashTable) names = by_key_new();
+    g_autoptr(GHashTable) with_draw = g_hash_table_new(g_int64_hash, g_int64_equal);
+
+    if (!all)
+        return false;
+    FOR_EACH (Sensor, stored, all)
+        g_hash_table_insert(by_key, sensor_key(stored), stored);
+    FOR_EACH (Sensor, sensor, merge->survey->sensors) {
+        const Sensor *stored = take(by_key, sensor_key(sensor));
+        sensor->id = stored ? stored->id : 0;
+        if (stored && is_off(sensor->owner))
+            record_keep_known(&sensor_record, sensor, stored);
+        g_autofree char *news =
+            save(merge, &sensor_record, stored, sensor, stored && stored->missing, error);
+        if (!news)
+            return false;
+        note(merge, sensor->owner, "sensor", sensor->name, news);
+        g_hash_table_add(names, sensor_name_key(sensor));
+        if (sensor->role == ROLE_DRAW)
+            g_hash_table_add(with_draw, (gint64 *)&sensor->owner->id);
+    }
+    FOR_EACH (Sensor, stored, all) {
+        if (!take(by_key, sensor_key(stored)) || stored->missing)
+            continue;
+        /* One that is merely kept must not double a name or a meter of those that were seen. */
+        g_autofree char *name = sensor_name_key(stored);
+        if (g_hash_table_contains(names, name) || has_gone(merge, stored->owner, stored->uri)) {
+            if (!mark_missing(merge, &sensor_record, stored, &stored->missing, error))
+                return false;
+            note(merge, stored->owner, "sensor", stored->name, "missing");
+        } else if (stored->role == ROLE_DRAW &&
+                   g_hash_table_contains(with_draw, &stored->owner->id)) {
+            stored->role = ROLE_NONE;
+            if (!record_save(merge->store, &sensor_record, stored, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+GPtrArray *store_merge_survey(Store *store, gint64 endpoint_id, Survey *survey, GError **error)
+{
+    g_autoptr(Inventory) stored = load_endpoint(store, endpoint_id, error);
+    if (!stored)
+        return NULL;
+
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
+    g_autoptr(GHashTable) surveyed = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    Merge merge = {store,    survey, stored->endpoints->pdata[0], findings,
+                   surveyed, added,  survey->incomplete};
+    FOR_EACH (const SurveyProblem, problem, survey->problems)
+        merge.some_went_unread |= problem->may_exist;
+
+    merge.endpoint->discovered_us = g_get_real_time();
+    bool merged = merge_assets(&merge, error) && merge_components(&merge, error) &&
+                  merge_sensors(&merge, error) &&
+                  record_save(store, &endpoint_record, merge.endpoint, error) &&
+                  store_touch(store, error);
+    FOR_EACH (Asset, asset, survey->assets)
+        asset->endpoint = NULL;
+    return merged ? g_steal_pointer(&findings) : NULL;
+}

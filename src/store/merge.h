@@ -1,0 +1,14 @@
+/* Brings what is stored of an endpoint in line with a survey. */
+#pragma once
+
+#include "src/model/survey.h"
+#include "src/store/store.h"
+
+typedef struct {
+    char *target;
+    char *detail; /* "added", "missing", "serial: A -> B", "memory DIMM 3: missing" */
+} Finding;
+
+/* Inside a transaction. Adds, updates and marks missing, names new assets, and returns an array
+ * that owns its Findings. It gives the survey's objects their ids and names. */
+GPtrArray *store_merge_survey(Store *store, gint64 endpoint_id, Survey *survey, GError **error);

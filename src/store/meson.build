@@ -1,0 +1,20 @@
+sqlite = dependency('sqlite3', version: '>= 3.35')
+
+store = declare_dependency(
+  link_with: static_library(
+    'store',
+    'edit.c',
+    'journal.c',
+    'keeper.c',
+    'load.c',
+    'locks.c',
+    'merge.c',
+    'query.c',
+    'record.c',
+    'schema.c',
+    'store.c',
+    c_args: embed_args,
+    dependencies: [model, sqlite],
+  ),
+  dependencies: [model, sqlite],
+)
