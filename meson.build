@@ -42,6 +42,9 @@ glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.13')
 libm = cc.find_library('m')
 threads = dependency('threads')
+if get_option('b_sanitize') != 'none'
+  subdir('tests/sanitizers')
+endif
 
 subdir('src/base')
 subdir('src/model')
