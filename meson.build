@@ -30,6 +30,14 @@ add_project_arguments(
 fs = import('fs')
 embedded_files = [
   'data/migrations/001-initial.sql',
+  'data/profiles/amd.json',
+  'data/profiles/christmann.json',
+  'data/profiles/cray.json',
+  'data/profiles/dell.json',
+  'data/profiles/hpe.json',
+  'data/profiles/intel.json',
+  'data/profiles/nvidia.json',
+  'data/profiles/standard.json',
 ]
 embed_args = []
 foreach file : embedded_files
@@ -48,6 +56,7 @@ endif
 
 subdir('src/base')
 subdir('src/model')
+subdir('backends/redfish/map')
 subdir('src/store')
 
 subdir('backends/sim')

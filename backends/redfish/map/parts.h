@@ -1,0 +1,10 @@
+/* Finds the components of a service, each once, and sums them up in their nodes. */
+#pragma once
+
+#include "backends/redfish/map/layout.h"
+
+#define ROUTE_FANS "ThermalSubsystem Fans*"
+#define ROUTE_SUPPLIES "PowerSubsystem PowerSupplies*"
+
+void parts_prefetch(const Layout *layout);
+void parts_collect(const Layout *layout, Survey *survey);

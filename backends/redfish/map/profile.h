@@ -1,0 +1,51 @@
+/* What differs between makers in name only, from the files in data/profiles. A maker's fields lie
+ * under its own OEM key, so all profiles apply to every service and none needs detecting. */
+#pragma once
+
+#include "src/base/json.h"
+#include "src/model/backend.h"
+
+typedef enum {
+    PATHS_CHASSIS_LISTS,   /* in the root: collections of things that count as chassis */
+    PATHS_CONTAINER_LINKS, /* in a system or chassis: what holds it */
+    PATHS_CONTENT_LINKS,   /* in a chassis: the systems and chassis that it holds */
+    PATHS_SLOT,            /* its position there, from 1 */
+    PATHS_THERMAL_LINKS,
+    PATHS_POWER_LINKS,
+    PATHS_POWER_STATE,
+    PATHS_BOOT_MARKS,      /* values that a restart changes, and nothing else does */
+    PATHS_READING_TIME_MS, /* Unix time at which a resource's readings were taken */
+    PATHS_SPARE_DRIVES,    /* walk routes to drives, for when a system's Storage has none */
+    PATHS_COUNT
+} ProfilePaths;
+
+typedef enum {
+    NAMES_ACCELERATOR_BOARD, /* the id of a system that is part of a host */
+    NAMES_GPU_DEVICE,        /* a PCIe device */
+    NAMES_FPGA_DEVICE,
+    NAMES_DRAW, /* the rest are sensors */
+    NAMES_INPUT,
+    NAMES_INLET,
+    NAMES_HEADROOM,
+    NAMES_FAN,
+    NAMES_UTILIZATION,
+    NAMES_SUPPLY,
+    NAMES_CPU,
+    NAMES_GPU,
+    NAMES_OTHER_PART,
+    NAMES_COUNT
+} ProfileNames;
+
+typedef struct {
+    const char *name;
+    const char *beside; /* NULL, or a type that must be offered too for this one to be trusted */
+} ResetType;
+
+/* Of char *. Like all here, it lives as long as the process. */
+const GPtrArray *profile_paths(ProfilePaths which);
+/* The value at the first of those paths that has one. */
+json_t *profile_field(json_t *body, ProfilePaths which);
+/* Ignores case, and reads '_' as a space. NULL matches nothing. */
+bool profile_matches(ProfileNames which, const char *name);
+/* Of ResetType, best first; the first is the standard name. */
+const GPtrArray *profile_reset_types(PowerAction action);

@@ -1,0 +1,169 @@
+/* The numbers of a gauge: its unit, its value and its thresholds. */
+#include "backends/redfish/map/field.h"
+#include "backends/redfish/map/gauge.h"
+
+/* Controllers mark "no reading" with the ends of a signed or unsigned byte. */
+#define COLDEST_C (-127)
+#define HOTTEST_C 255
+#define MOST_VALUE 1e18
+
+typedef struct {
+    const char *spellings[5];
+    Quantity quantity;
+} KnownUnit;
+
+static const KnownUnit units[] = {
+    {{"Cel", "C", "Celsius", "degC", "degrees C"}, {SENSOR_TEMPERATURE, "C", 1}},
+    {{"[degF]", "Fahrenheit", "degF"}, {SENSOR_TEMPERATURE, "C", 5.0 / 9, -160.0 / 9}},
+    {{"K", "Kelvin"}, {SENSOR_TEMPERATURE, "C", 1, -273.15}},
+    {{"RPM", "{rev}/min"}, {SENSOR_FAN, "RPM", 1}},
+    {{"%", "Percent", "Percentage"}, {SENSOR_OTHER, "%", 1}},
+    {{"W", "Watts", "Watt"}, {SENSOR_POWER, "W", 1}},
+    {{"kW"}, {SENSOR_POWER, "W", 1e3}},
+    {{"mW"}, {SENSOR_POWER, "W", 1e-3}},
+    {{"V", "Volts", "Volt"}, {SENSOR_VOLTAGE, "V", 1}},
+    {{"mV"}, {SENSOR_VOLTAGE, "V", 1e-3}},
+    {{"A", "Amps", "Amperes", "Amp"}, {SENSOR_CURRENT, "A", 1}},
+    {{"mA"}, {SENSOR_CURRENT, "A", 1e-3}},
+    {{"J", "Joules"}, {SENSOR_ENERGY, "J", 1}},
+    {{"kJ"}, {SENSOR_ENERGY, "J", 1e3}},
+    {{"W.h", "Wh"}, {SENSOR_ENERGY, "J", 3600}},
+    {{"kW.h", "kWh"}, {SENSOR_ENERGY, "J", 3.6e6}},
+};
+
+/* The unit that the standard prescribes for each ReadingType. */
+static const struct {
+    const char *type;
+    const char *unit;
+} types[] = {
+    {"Temperature", "Cel"}, {"Rotational", "RPM"}, {"Power", "W"},      {"Voltage", "V"},
+    {"Current", "A"},       {"EnergyJoules", "J"}, {"EnergyWh", "W.h"}, {"EnergykWh", "kW.h"},
+    {"Percent", "%"},       {"Humidity", "%"},     {"Frequency", "Hz"},
+};
+
+static Quantity quantity_of_unit(const char *unit)
+{
+    for (const KnownUnit *known = units; known < units + G_N_ELEMENTS(units); known++)
+        for (size_t i = 0; i < G_N_ELEMENTS(known->spellings) && known->spellings[i]; i++)
+            if (g_ascii_strcasecmp(unit, known->spellings[i]) == 0)
+                return known->quantity;
+    return (Quantity){SENSOR_OTHER, *unit ? unit : NULL, 1};
+}
+
+static const char *prescribed_unit(const Gauge *gauge)
+{
+    if (gauge->field->unit)
+        return gauge->field->unit;
+    const char *type = field_word(gauge->item, "ReadingType");
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_ascii_strcasecmp(type, types[i].type) == 0)
+            return types[i].unit;
+    return NULL;
+}
+
+Quantity gauge_quantity(const Gauge *gauge)
+{
+    const char *prescribed = prescribed_unit(gauge);
+    const char *stated = field_word(gauge->item, "ReadingUnits");
+
+    if (!*stated)
+        stated = field_word(gauge->item, "Units");
+    /* Heat in kW is not electrical power. */
+    if (field_is(gauge->item, "ReadingType", "Heat"))
+        return (Quantity){SENSOR_OTHER, *stated ? stated : "kW", 1};
+    Quantity quantity = quantity_of_unit(stated);
+    if (!prescribed)
+        return quantity;
+
+    Quantity expected = quantity_of_unit(prescribed);
+    if (gauge->field->kind == SENSOR_FAN)
+        expected.kind = SENSOR_FAN;
+    bool is_fan_share = expected.kind == SENSOR_FAN && g_strcmp0(quantity.unit, "%") == 0;
+    if (is_fan_share)
+        quantity.kind = SENSOR_FAN;
+    bool stated_fits =
+        quantity.unit && (quantity.kind == expected.kind || expected.kind == SENSOR_OTHER);
+    return stated_fits ? quantity : expected;
+}
+
+static double convert(double raw, const Quantity *quantity)
+{
+    double value = raw * quantity->scale + quantity->offset;
+
+    if (quantity->kind == SENSOR_TEMPERATURE && (value <= COLDEST_C || value >= HOTTEST_C))
+        return NAN;
+    if (value < 0 && (quantity->kind == SENSOR_FAN || quantity->kind == SENSOR_POWER ||
+                      quantity->kind == SENSOR_ENERGY))
+        return NAN;
+    return fabs(value) < MOST_VALUE ? value : NAN;
+}
+
+Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
+{
+    const GaugeField *field = gauge->field;
+    bool is_excerpt = field->shape == SHAPE_EXCERPT || field->shape == SHAPE_NAMED_EXCERPTS;
+    json_t *status = json_object_get(is_excerpt ? gauge->body : gauge->item, "Status");
+    Reading reading = READING_NONE;
+
+    if (field_is(status, "State", "Absent")) {
+        reading.absent = true;
+        return reading;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(field->values) && field->values[i]; i++)
+        if (isnan(reading.value))
+            reading.value = convert(field_number(gauge->item, field->values[i]), quantity);
+    /* What is switched off goes on showing 0, or its last value. */
+    if (field_is_any(status, "State", WORDS("Disabled", "UnavailableOffline", "Offline")) ||
+        (reading.value == 0 && field_is_any(status, "State", WORDS("StandbyOffline", "Starting"))))
+        reading.value = NAN;
+    reading.health = field_health(status, "Health");
+    return reading;
+}
+
+static double first_threshold(const Gauge *gauge, const Quantity *quantity, bool is_upper,
+                              const char *const *paths)
+{
+    for (; *paths; paths++) {
+        double raw = field_number(gauge->item, *paths);
+        /* Only a negative rail has an upper limit below 0, and nothing has one of 0. */
+        bool is_unset = is_upper && (raw == 0 || (raw < 0 && quantity->kind != SENSOR_VOLTAGE));
+        double value = convert(raw, quantity);
+        if (!is_unset && !isnan(value) && raw != G_MAXUINT16 && raw != G_MAXINT32 &&
+            raw != G_MAXUINT32)
+            return value;
+    }
+    return NAN;
+}
+
+Thresholds gauge_thresholds(const Gauge *gauge, const Quantity *quantity)
+{
+    Thresholds limits = {
+        first_threshold(gauge, quantity, false,
+                        WORDS("LowerThresholdCritical", "Thresholds/LowerCritical/Reading",
+                              "LowerThresholdFatal", "Thresholds/LowerFatal/Reading",
+                              "Thresholds/LowerCriticalUser/Reading")),
+        first_threshold(gauge, quantity, false,
+                        WORDS("LowerThresholdNonCritical", "Thresholds/LowerCaution/Reading",
+                              "Thresholds/LowerCautionUser/Reading")),
+        first_threshold(gauge, quantity, true,
+                        WORDS("UpperThresholdNonCritical", "Thresholds/UpperCaution/Reading",
+                              "Thresholds/UpperCautionUser/Reading")),
+        first_threshold(gauge, quantity, true,
+                        WORDS("UpperThresholdCritical", "Thresholds/UpperCritical/Reading",
+                              "UpperThresholdFatal", "Thresholds/UpperFatal/Reading",
+                              "Thresholds/UpperCriticalUser/Reading")),
+    };
+
+    if (limits.crit_low == 0 && limits.warn_low == 0)
+        limits.crit_low = limits.warn_low = NAN;
+    if (limits.warn_low == 0 && limits.crit_low > 0)
+        limits.warn_low = NAN;
+    /* Of two limits in the wrong order, the one that raises the lesser alarm is kept. */
+    if (limits.crit_high < limits.warn_high)
+        limits.crit_high = NAN;
+    if (limits.crit_low > limits.warn_low)
+        limits.crit_low = NAN;
+    if (fmax(limits.crit_low, limits.warn_low) >= fmin(limits.warn_high, limits.crit_high))
+        return THRESHOLDS_NONE;
+    return limits;
+}
