@@ -13,6 +13,7 @@ sim = declare_dependency(
     'model/physics.c',
     'model/power.c',
     'model/readings.c',
+    'net/handshakes.c',
     'net/http.c',
     'net/ports.c',
     'net/tls.c',

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "backends/sim/control.h"
+#include "backends/sim/net/handshakes.h"
 #include "backends/sim/net/ports.h"
 #include "backends/sim/net/tls.h"
 #include "backends/sim/redfish/protocol.h"
@@ -20,6 +21,7 @@
 struct Http {
     GPtrArray *bmcs;
     Tls *tls; /* NULL with --plaintext */
+    Handshakes *handshakes;
     Ports *ports;
     Port *accepting; /* the port of the connection being handed over */
     struct MHD_Daemon *bmc_daemon, *control_daemon;
@@ -220,6 +222,8 @@ static Connection *connection_begin(const Http *http, struct MHD_Connection *han
         counters->connections++;
         counters->max_connections = MAX(counters->max_connections, counters->connections);
     }
+    if (port->bmc && http->tls)
+        handshakes_add(http->handshakes, handle);
     if (port->has_new_key && http->tls)
         gnutls_credentials_set(
             MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
@@ -238,10 +242,14 @@ static void connection_end(Connection *connection)
 static void on_connection(void *data, struct MHD_Connection *handle, void **context,
                           enum MHD_ConnectionNotificationCode event)
 {
-    if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *context = connection_begin(data, handle);
-    else
+    Http *http = data;
+
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *context = connection_begin(http, handle);
+    } else {
+        handshakes_forget(http->handshakes, handle);
         connection_end(*context);
+    }
 }
 
 static void on_accepted(Port *port, int fd, const struct sockaddr_in *peer, void *data)
@@ -303,7 +311,8 @@ static bool start(Http *http, const SimOptions *options, GError **error)
     if (!http->ports)
         return false;
     if (!watch_daemon(http, http->bmc_daemon) || !watch_daemon(http, http->control_daemon) ||
-        !watch(http, ports_fd(http->ports)) || !watch(http, http->hangups_fd))
+        !watch(http, ports_fd(http->ports)) || !watch(http, http->hangups_fd) ||
+        !watch(http, handshakes_fd(http->handshakes)))
         return error_set(error, ERR_SIMULATOR, "cannot start the HTTP server: %s",
                          g_strerror(errno));
     return true;
@@ -315,6 +324,7 @@ Http *http_new(GPtrArray *bmcs, const SimOptions *options, GError **error)
 
     *http = (Http){
         .bmcs = bmcs,
+        .handshakes = handshakes_new(),
         .held = g_sequence_new(NULL),
         .hangups_fd = epoll_create1(EPOLL_CLOEXEC),
         .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
@@ -328,8 +338,10 @@ void http_free(Http *http)
         return;
     /* MHD refuses to stop while a connection is suspended. */
     release_until(http, FOREVER);
+    handshakes_wake_all(http->handshakes);
     g_clear_pointer(&http->bmc_daemon, MHD_stop_daemon);
     g_clear_pointer(&http->control_daemon, MHD_stop_daemon);
+    handshakes_free(http->handshakes);
     ports_free(http->ports);
     tls_free(http->tls);
     g_sequence_free(http->held);
@@ -372,8 +384,10 @@ void http_run(Http *http)
 {
     release_abandoned(http);
     release_until(http, g_get_monotonic_time());
+    handshakes_wake(http->handshakes);
     MHD_run(http->bmc_daemon);
     MHD_run(http->control_daemon);
     /* Last, so that a client that closes one connection and opens the next never counts twice. */
     ports_accept(http->ports, on_accepted, http);
+    handshakes_park(http->handshakes);
 }
