@@ -113,7 +113,7 @@ static void add_rack(GPtrArray *bmcs, int rack, const SimOptions *options)
         if (*at == 'P') {
             name = g_strdup_printf("r%dpdu1", rack);
             bmc = pdu = pdu_new(name, options);
-        } else if (g_ascii_isdigit(*at)) {
+        } else if (*at >= '0' && *at < '0' + (int)G_N_ELEMENTS(box_plans)) {
             name = g_strdup_printf("r%dbox%d", rack, ++boxes);
             bmc = make_box(name, box_plans[*at - '0'], strlen(box_plans[*at - '0']), options);
         } else {

@@ -123,11 +123,14 @@ static int append_text(const char *text, size_t length, void *data)
 
 GString *exchange_reply_text(Exchange *exchange)
 {
+    /* 17 digits keep a recorded number exact, but would show our 21.3 as 21.300000000000001. */
+    int digits = exchange->bmc && exchange->bmc->tree ? 17 : 15;
+
     if (!exchange->reply_text) {
         exchange->reply_text = g_string_sized_new(2048);
         if (exchange->reply)
             json_dump_callback(exchange->reply, append_text, exchange->reply_text,
-                               JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+                               JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
     }
     return exchange->reply_text;
 }
