@@ -1,0 +1,307 @@
+rackhelm-sim(1)
+
+# NAME
+
+rackhelm-sim - simulated racks that speak Redfish
+
+# SYNOPSIS
+
+*rackhelm-sim* [*--racks* _N_] [*--servers* _N_] [*--recs* _N_]
+\[*--replay* [_NAME_=]_FILE_]... [_OPTION_]...
+
+# DESCRIPTION
+
+*rackhelm-sim* serves any number of BMCs from one process, each on its own port
+of 127.0.0.1, over TLS. Use it to rehearse a change, to test a script, or to
+reproduce a problem from a dump of a real BMC. With no hardware option it serves
+one server. The login is *admin* with the password *simulated*.
+
+All figures are simulated, and the standard servers, their makers and their
+parts are invented. The RECS|Box follows the shape of its maker's published
+schemas and has never met hardware.
+
+Once every port is open it prints one line of JSON, shown folded here, and serves
+until SIGINT or SIGTERM:
+
+```
+{"control":"http://127.0.0.1:40113","user":"admin","bmcs":[
+ {"name":"r1n05","url":"https://127.0.0.1:35729","kind":"server",
+  "rack":"r1","u":17,"height":1,"tags":["compute"]}]}
+```
+
+_kind_ is *server*, *recs*, *pdu* or *replay*. _u_ is the lowest unit that the
+machine takes, from 1. Outside a rack, _rack_, _u_ and _height_ are null.
+
+# OPTIONS
+
+## Hardware
+
+*--racks* _N_
+	The demo hall: 42U racks r1, r2 and so on, in three layouts that repeat. Each has
+	1U, 2U and 4U GPU servers (r1n01...), one or two RECS|Box chassis (r1box1)
+	and a PDU (r1pdu1). About one node in twelve is off. r1n07 has a failed fan
+	and runs past its critical temperature, and r1n03 has a failed supply.
+
+*--servers* _N_
+	Two-socket 1U servers n001..., all on.
+
+*--sensor-model* legacy|modern|both|mixed
+	What standard servers offer: Thermal and Power (*legacy*); Sensors,
+	ThermalSubsystem, PowerSubsystem and EnvironmentMetrics (*modern*); or both
+	with the same readings. The default, *mixed*, gives the three in turn.
+
+*--recs* _N_
+	RECS|Box chassis recs1..., with every microserver on.
+
+*--carriers* _N_
+	Carriers in each chassis of *--recs*, from 1 to 9. The default is 4.
+
+*--carrier-mix* mixed|low-power|high-performance
+	Which carriers those are. The default, *mixed*, repeats x86 (3
+	microservers), ARM (16), GPU (16) and FPGA (3). *low-power* alternates ARM
+	and GPU, so that 9 carriers hold 144; *high-performance* alternates x86 and
+	FPGA.
+
+*--long-ids*
+	Give microservers ids like RCU\_84055620466592\_BB\_1\_0 instead of b1n01.
+
+*--replay* [_NAME_=]_FILE_
+	Serve a recorded tree; see *REPLAY*. _NAME_ defaults to the base name of
+	_FILE_ without ".json". May be repeated.
+
+## Behaviour
+
+*--seed* _N_
+	Decides loads, serial numbers and which demo nodes are off. The default is 1.
+
+*--latency* _DURATION_
+	Hold each answer back this long, as in *100ms*. The request takes effect
+	when it arrives, and delays no other.
+
+*--power-delay* _DURATION_
+	How long PoweringOn, PoweringOff, a boot and a task each last. The default
+	is *1s*.
+
+*--time-scale* _X_
+	Run the physical model _X_ times as fast as the clock. With 0 it stands
+	still, and a seed gives the same readings in every run. Latency and power
+	delays are not scaled.
+
+*--fault* [_BMC_:]_KIND_[=_VALUE_]
+	Start with a fault; see *FAULTS*. _BMC_ is a name, or a pattern with \* and
+	?. Without it, every BMC has the fault. May be repeated.
+
+## Login
+
+*--user* _NAME_
+	The one account of each BMC.
+
+*--password-file* _FILE_, *--password-env* _VAR_
+	Take its password from the first line of a file, or from the environment.
+
+*--max-sessions* _N_
+	Sessions that each BMC allows; a further login gets 503. The default is 16.
+	A session ends after 30 minutes without use.
+
+## Network and process
+
+*--port* _FIRST_
+	Give the BMCs consecutive ports from _FIRST_, in the order printed.
+	Otherwise the kernel chooses, as it always does for the control API.
+
+*--ca-out* _FILE_
+	Write the certificate of the CA that signed the BMCs' certificate, which is
+	valid for 127.0.0.1 and localhost. Keys are ECDSA P-256, are new in every
+	run and never leave memory. All BMCs share one.
+
+*--plaintext*
+	Serve HTTP instead of HTTPS.
+
+*--exit-with-stdin*
+	Also exit when standard input ends, so as not to outlive the parent.
+
+*--help*, *--version*
+	Print a summary of the options, or the version.
+
+# DEVICES
+
+*Standard server*
+	Basic and sessions; Systems/1 with processors, accelerators, memory, drives,
+	interfaces and PCIe devices; Chassis/1; Managers/1; tasks; $expand, $skip,
+	$top and ETags. PATCH sets IndicatorLED and the boot override.
+	ComputerSystem.Reset takes On, ForceOn, ForceOff, GracefulShutdown,
+	GracefulRestart, ForceRestart, PowerCycle, PushPowerButton and Nmi. A restart
+	leaves PowerState at On and shows in LastResetTime and BootProgress, while
+	PowerCycle passes through PoweringOff and PoweringOn. A restart or Nmi of a
+	host that is off gets 409.
+
+*RECS|Box*
+	Basic only, with no managers and no $expand. Microservers lie below their
+	baseboards, with their sensors under Oem.EID\_47597. Baseboard.Reset acts on
+	a whole carrier. A restart passes through PoweringOff and PoweringOn. The
+	collections of composed nodes, switches, images and schemas are empty, and
+	the fans cannot be set.
+
+*PDU*
+	PowerEquipment with the power and energy of its rack, and the voltage and
+	current of three phases. It has no outlets to switch.
+
+# PHYSICAL MODEL
+
+Each host is idle, busy, or follows a wave or batch jobs, with swings that last
+about a minute. A chip draws its idle power, a share that grows with load, and
+leakage that grows with temperature. Its temperature follows power and airflow
+with a time constant of 14 seconds, and it throttles above 97 C. Fans follow the
+hottest chip and draw the cube of their speed. Inlet air is 7 C warmer at the
+top of a rack than at the bottom. A machine is computed only when it is asked
+for, so an idle BMC costs no CPU.
+
+# REPLAY
+
+A tree is one JSON object from URI path to body, as *rackhelm endpoint dump*
+writes it. It must hold /redfish/v1. A key with a query is a later page.
+
+- Everything but the service root needs the login.
+- Sessions and $expand are offered if the root advertises them.
+- A path that is not in the tree gets 404.
+- A body with an _error_ key gets 404 if it says that something was not found,
+  500 for an internal error, and otherwise 400.
+- A POST of an allowable ResetType to an advertised ComputerSystem.Reset or
+  Chassis.Reset changes the PowerState of that resource. Other writes are
+  refused, and readings never change.
+
+# FAULTS
+
+*hang*
+	Accept connections and requests, and never answer.
+
+*down*
+	Cut open connections and refuse new ones.
+
+*new-key*
+	Cut open connections and serve another TLS key, signed by the same CA.
+
+*flaky*=_N_
+	Answer every _N_\th GET with 503.
+
+*busy*=_N_
+	Answer the next _N_ writes, other than logins and logouts, with 400 and
+	InvalidOperationForSystemState.
+
+*ignore-reset*
+	Answer a reset with 204 and do nothing.
+
+*ignore-graceful*
+	The operating system ignores GracefulShutdown, GracefulRestart and the power
+	button.
+
+*drop-reset-reply*
+	Carry out a reset, then close the connection without an answer.
+
+*reset-task*
+	Answer a reset with 202 and a task. Its monitor ends in 204.
+
+*reset-task-fails*
+	Likewise, but nothing happens: the task ends in Exception, and its monitor in
+	500.
+
+*no-basic*
+	Answer Basic with 401. The right password does not count as a failed login.
+
+*no-sessions*
+	End all sessions and offer no more.
+
+*expire-sessions*[=_N_]
+	End the sessions that are open when the fault is set. With _N_, also end each
+	later one after _N_ requests.
+
+*lockout*=_N_
+	After _N_ failed logins in a row, refuse the right password too, until the
+	fault is cleared or set again.
+
+*no-expand*
+	Stop advertising $expand, and answer it with 501.
+
+*page-size*=_N_
+	Serve collections in pages of _N_ members.
+
+The rest act on the physical model, so a PDU or a replayed tree ignores them.
+
+*fan-failure*
+	The first fan stops, the others go to full speed, and the first chip loses
+	most of its air.
+
+*psu-failure*
+	The last supply of a standard server fails.
+
+*overheat*
+	Inlet air jumps to 46 C, past its critical threshold, and airflow is
+	restricted. The chips follow.
+
+*sensor-dropout*
+	The first CPU temperature of each host reads null while it stays Enabled.
+
+# CONTROL API
+
+It is plain HTTP on 127.0.0.1 with no login, so every user of the machine can
+reach it. An error is {"error":"..."} with a status of 400 or more.
+
+*GET /bmcs/*_NAME_
+	_sessions_ (open now), _sessions\_created_, _failed\_logins_, _requests_,
+	_connections_ (open now), _max\_connections_ (the peak), _faults_, _systems_,
+	_chassis_ and _log_.
+
+	_systems_ maps each Id to its _power_ and the _resets_ that it has accepted;
+	_chassis_ does so for the chassis of a replayed tree that can be reset.
+
+	_log_ holds the latest requests: 200,000 shared among the BMCs, but from 32
+	to 5,000 for each. An entry has _method_, _path_ (with its query), _status_
+	(null if unanswered), _auth_ (none, basic or token), _body_ (parsed, with any
+	Password blanked), _if\_match_ and _time_ (seconds on the monotonic clock).
+
+*GET /bmcs*
+	The counters summed over all BMCs, except that _max\_connections_ is the
+	highest of any one, and _bmcs_, their number.
+
+*PATCH /bmcs/*_NAME_, *PATCH /bmcs/all*
+	Applies these fields in the order sent, and stops at the first that is wrong.
+
+	- _faults_: each kind with true, its number, or null to clear it.
+	- _latency\_ms_: replaces *--latency*.
+	- _password_: a new password; open sessions stay valid.
+	- _clear\_log_: true empties the log.
+	- _advance\_s_: moves the physical model on by that many seconds.
+	- _systems_: each Id with any of _power_ (a PowerState, taken at once),
+	  _present_, _serial_, and _load_ (0 to 1, or null for its own pattern).
+
+# EXIT STATUS
+
+0 after an orderly stop, 2 for wrong usage or bad input, and otherwise 1.
+
+# EXAMPLES
+
+Read a server, then stop one of its fans:
+
+```
+$ rackhelm-sim --port 8443 --ca-out ca.pem > sim.json &
+$ curl --cacert ca.pem -u admin:simulated \\
+    https://127.0.0.1:8443/redfish/v1/Chassis/1/Thermal
+$ curl -X PATCH -d '{"faults":{"fan-failure":true}}' \\
+    "$(jq -r .control sim.json)/bmcs/n001"
+```
+
+A slow fleet in which ten BMCs never answer:
+
+```
+$ rackhelm-sim --servers 300 --latency 100ms --fault 'n29?:hang'
+```
+
+# LIMITS
+
+Each BMC and each connection takes a file descriptor. The soft limit is raised
+to the hard one, and a client that would exceed it is disconnected. So is one
+that sends a body of more than 64 KiB.
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-troubleshooting*(7)
