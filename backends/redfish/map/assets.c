@@ -68,7 +68,8 @@ static Asset *describe(Walk *walk, const Unit *unit)
 
     /* Many services leave a system's make and serial number to its chassis. */
     if (unit->is_system && unit->parent && unit->parent->owner == unit &&
-        !field_at(unit->parent->body, "BaseboardType"))
+        !field_at(unit->parent->body, "BaseboardType") &&
+        !field_is(unit->body, "SystemType", "Composed"))
         fallback = unit->parent->body;
     asset->uri = g_strdup(unit->resource->key);
     if (!g_str_equal(unit->resource->link, asset->uri))

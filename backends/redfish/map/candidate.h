@@ -53,6 +53,8 @@ void sensors_collect(const Layout *layout, Survey *survey);
 Candidate *candidates_add(Candidates *candidates, const Unit *holder, const Resource *resource,
                           const Gauge *gauge, const char *identity, char *name);
 void candidate_drop(Candidate *candidate);
+/* A second key in by_source, because one sensor may go by URIs in several of an owner's chassis. */
+char *candidates_leaf_key(const Unit *holder, const char *key);
 
 /* The steps, in order. */
 void candidates_add_excerpts(Candidates *candidates);

@@ -133,13 +133,9 @@ static Candidate *find_source(const Excerpts *excerpts, const char *key)
 {
     GHashTable *by_source = excerpts->candidates->by_source;
     Candidate *source = g_hash_table_lookup(by_source, key);
+    g_autofree char *leaf_key = candidates_leaf_key(excerpts->unit, key);
 
-    if (source)
-        return source;
-    /* The same sensor may be served in two collections. */
-    g_autofree char *in_chassis =
-        g_strconcat(excerpts->unit->resource->key, "/Sensors/", link_leaf(key), NULL);
-    return g_hash_table_lookup(by_source, in_chassis);
+    return source ? source : g_hash_table_lookup(by_source, leaf_key);
 }
 
 static void annotate(Excerpts *excerpts, const Gauge *gauge, Candidate *source)

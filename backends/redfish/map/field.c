@@ -61,6 +61,8 @@ char *field_label(json_t *object, const char *path)
 
     if (json_is_integer(value))
         return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value) && fabs(json_real_value(value)) < 1e15)
+        return g_strdup_printf("%.0f", json_real_value(value));
     return json_is_string(value) ? label_clean(json_string_value(value)) : NULL;
 }
 

@@ -53,6 +53,8 @@ char *gauge_locator(const Gauge *gauge, const char *identity);
 /* The name that the device gives an item, or NULL. */
 char *gauge_item_name(json_t *item);
 
+/* An IPMI state sensor served as a Sensor: its Reading is a set of flags, not a measure. */
+bool gauge_is_discrete(const Gauge *gauge);
 Quantity gauge_quantity(const Gauge *gauge);
 /* Leaves the time unset, and the health as the device gives it. */
 Reading gauge_read(const Gauge *gauge, const Quantity *quantity);

@@ -94,7 +94,8 @@ char *part_architecture(json_t *processor)
         for (size_t j = 0; j < G_N_ELEMENTS(families); j++)
             if (g_ascii_strncasecmp(stated[i], families[j], strlen(families[j])) == 0)
                 return g_strdup(families[j]);
-    return NULL;
+    return profile_matches(NAMES_X86_MODEL, field_word(processor, "Model")) ? g_strdup("x86")
+                                                                            : NULL;
 }
 
 bool part_is_fitted(const char *kind, json_t *body)
@@ -170,6 +171,11 @@ Component *part_describe(const Asset *owner, const char *kind, json_t *body)
     Component *component = component_new(owner, kind);
 
     component->name = first_text(body, WORDS("DeviceLocator", "Name", "FanName"));
+    if (!component->name || !component->name[strspn(component->name, "0123456789")]) {
+        g_free(component->name);
+        component->name = first_text(body, WORDS("PhysicalLocation/PartLocation/ServiceLabel",
+                                                 "Location/PartLocation/ServiceLabel"));
+    }
     component->manufacturer = field_text(body, "Manufacturer");
     component->model = field_text(body, "Model");
     component->serial = field_text(body, "SerialNumber");

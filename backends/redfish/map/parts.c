@@ -143,6 +143,17 @@ static void add_part(Parts *parts, const Asset *owner, const char *kind, const c
     g_ptr_array_add(parts->survey->components, g_steal_pointer(&component));
 }
 
+/* An accelerator board shows the CPUs of its host, at times with nothing to know them by. */
+static bool repeats_host_cpu(const Parts *parts, const Unit *unit, const char *kind, json_t *body)
+{
+    g_autofree char *serial = field_text(body, "SerialNumber");
+
+    if (!unit->host || serial || g_strcmp0(kind, "processor") != 0)
+        return false;
+    g_autoptr(GPtrArray) own = walk_reach(parts->layout->walk, unit->host->body, "Processors*");
+    return own->len > 0;
+}
+
 /* Returns how many members answered. */
 static guint add_list(Parts *parts, const Unit *unit, json_t *body, const Source *source)
 {
@@ -155,6 +166,8 @@ static guint add_list(Parts *parts, const Unit *unit, json_t *body, const Source
         const char *kind = source->kind;
         if (g_str_equal(kind, "processor")) {
             kind = part_processor_kind(member->body);
+            if (repeats_host_cpu(parts, unit, kind, member->body))
+                kind = NULL;
             if (kind)
                 g_hash_table_add(parts->kinds_owned, kind_key(owner, kind, "as processor"));
         } else if (g_str_equal(kind, "pcie")) {

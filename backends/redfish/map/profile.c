@@ -27,6 +27,7 @@ static const char *const name_keys[NAMES_COUNT] = {
     [NAMES_ACCELERATOR_BOARD] = "accelerator_board",
     [NAMES_GPU_DEVICE] = "gpu_device",
     [NAMES_FPGA_DEVICE] = "fpga_device",
+    [NAMES_X86_MODEL] = "x86_model",
     [NAMES_DRAW] = "draw",
     [NAMES_INPUT] = "input",
     [NAMES_INLET] = "inlet",

@@ -23,7 +23,8 @@ typedef enum {
     NAMES_ACCELERATOR_BOARD, /* the id of a system that is part of a host */
     NAMES_GPU_DEVICE,        /* a PCIe device */
     NAMES_FPGA_DEVICE,
-    NAMES_DRAW, /* the rest are sensors */
+    NAMES_X86_MODEL, /* a CPU */
+    NAMES_DRAW,      /* the rest are sensors */
     NAMES_INPUT,
     NAMES_INLET,
     NAMES_HEADROOM,

@@ -81,8 +81,12 @@ Quantity gauge_quantity(const Gauge *gauge)
     bool is_fan_share = expected.kind == SENSOR_FAN && g_strcmp0(quantity.unit, "%") == 0;
     if (is_fan_share)
         quantity.kind = SENSOR_FAN;
-    bool stated_fits =
-        quantity.unit && (quantity.kind == expected.kind || expected.kind == SENSOR_OTHER);
+    /* IPMI files watts under currents, so a Sensor's unit outranks its type; but "kW" on a counter
+     * of energy is a slip. */
+    bool unit_decides =
+        !gauge->field->unit && quantity.kind != SENSOR_OTHER && expected.kind != SENSOR_ENERGY;
+    bool stated_fits = quantity.unit && (quantity.kind == expected.kind ||
+                                         expected.kind == SENSOR_OTHER || unit_decides);
     return stated_fits ? quantity : expected;
 }
 
@@ -96,6 +100,21 @@ static double convert(double raw, const Quantity *quantity)
                       quantity->kind == SENSOR_ENERGY))
         return NAN;
     return fabs(value) < MOST_VALUE ? value : NAN;
+}
+
+/* The health of a supply, outlet or fan shows on its main reading, and not on all around it. */
+static bool carries_health(const GaugeField *field)
+{
+    return field->shape == SHAPE_SENSOR || field->shape == SHAPE_ELEMENT ||
+           field->kind == SENSOR_POWER || g_str_equal(field->key, "SpeedPercent");
+}
+
+bool gauge_is_discrete(const Gauge *gauge)
+{
+    const char *unit = json_string_value(field_at(gauge->item, "ReadingUnits"));
+
+    return unit && !*unit && !field_at(gauge->item, "Thresholds") &&
+           !field_at(gauge->item, "ReadingRangeMax");
 }
 
 Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
@@ -112,11 +131,18 @@ Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
     for (size_t i = 0; i < G_N_ELEMENTS(field->values) && field->values[i]; i++)
         if (isnan(reading.value))
             reading.value = convert(field_number(gauge->item, field->values[i]), quantity);
+    /* The status of a PowerControl is that of its cap, and it meters with or without one. */
+    if (field->shape == SHAPE_ELEMENT && field->kind == SENSOR_POWER &&
+        field_is(status, "State", "Disabled")) {
+        reading.value = reading.value > 0 ? reading.value : NAN;
+        return reading;
+    }
     /* What is switched off goes on showing 0, or its last value. */
     if (field_is_any(status, "State", WORDS("Disabled", "UnavailableOffline", "Offline")) ||
         (reading.value == 0 && field_is_any(status, "State", WORDS("StandbyOffline", "Starting"))))
         reading.value = NAN;
-    reading.health = field_health(status, "Health");
+    if (carries_health(field))
+        reading.health = field_health(status, "Health");
     return reading;
 }
 
@@ -154,6 +180,9 @@ Thresholds gauge_thresholds(const Gauge *gauge, const Quantity *quantity)
                               "Thresholds/UpperCriticalUser/Reading")),
     };
 
+    /* A counter passes any limit in the end. */
+    if (quantity->kind == SENSOR_ENERGY)
+        return THRESHOLDS_NONE;
     if (limits.crit_low == 0 && limits.warn_low == 0)
         limits.crit_low = limits.warn_low = NAN;
     if (limits.warn_low == 0 && limits.crit_low > 0)

@@ -11,6 +11,18 @@ typedef enum {
     REACH_SELF,
 } Reach;
 
+static bool spans_blades(const Unit *node)
+{
+    GHashTableIter iterator;
+    void *chassis;
+    int blades = 0;
+
+    g_hash_table_iter_init(&iterator, node->listed);
+    while (g_hash_table_iter_next(&iterator, &chassis, NULL))
+        blades += unit_is_blade(chassis);
+    return blades > 1;
+}
+
 /* How well a figure for all of the holder stands for all of the owner. */
 static Reach reach_of(const Layout *layout, const Candidate *candidate)
 {
@@ -25,6 +37,8 @@ static Reach reach_of(const Layout *layout, const Candidate *candidate)
         return REACH_SELF;
     if (holder->owner != owner) /* related to one node of a shared chassis */
         return candidate->figure >= FIGURE_BY_NAME ? REACH_LOOSE : REACH_NONE;
+    if (unit_is_blade(holder) && spans_blades(owner))
+        return REACH_NONE;
     if (holder == home && !field_is(home->body, "ChassisType", "Component"))
         return REACH_HOME;
     if (holder->host)

@@ -15,6 +15,11 @@ typedef struct {
     json_t *array;
 } Visit;
 
+char *candidates_leaf_key(const Unit *holder, const char *key)
+{
+    return g_strdup_printf("%u %s", holder->owner->index, link_leaf(key));
+}
+
 void candidate_drop(Candidate *candidate)
 {
     g_clear_pointer(&candidate->sensor, sensor_free);
@@ -110,6 +115,16 @@ static bool has_value_field(const Gauge *gauge)
     return false;
 }
 
+/* Further elements of PowerControl meter the CPUs or the memory. A lone one may be measured at the
+ * supplies, and on a system it is all of that system, whatever it is called. */
+static bool meters_all(const Candidate *control)
+{
+    if (control->scope == SCOPE_GENERAL)
+        return true;
+    return elements_count(control->gauge.array) == 1 &&
+           (control->scope == SCOPE_SUPPLY || control->holder->is_system);
+}
+
 static void visit_element(const Gauge *gauge, void *data)
 {
     Visit *visit = data;
@@ -133,11 +148,10 @@ static void visit_element(const Gauge *gauge, void *data)
     Candidate *candidate =
         candidates_add(visit->candidates, visit->holder, visit->resource, gauge,
                        visit->identities->pdata[gauge->index], g_steal_pointer(&name));
-    /* A system's own Power is all of that system, whatever it is called. */
-    bool is_all = candidate && (candidate->scope == SCOPE_GENERAL ||
-                                (visit->holder->is_system && elements_count(gauge->array) == 1));
-    if (is_control && is_all)
+    if (candidate && is_control && meters_all(candidate)) {
+        candidate->scope = SCOPE_GENERAL;
         candidate->figure = FIGURE_CONTROL;
+    }
 }
 
 static void add_elements(Candidates *candidates, const Unit *unit, ProfilePaths which)
@@ -177,9 +191,9 @@ static guint add_members(Candidates *candidates, const Unit *unit, json_t *body)
     g_autoptr(GPtrArray) members = walk_reach(candidates->layout->walk, body, "Sensors*");
 
     FOR_EACH (const Resource, member, members) {
-        if (!member->body)
-            continue;
         Gauge gauge = gauge_of_sensor(member->body);
+        if (!member->body || gauge_is_discrete(&gauge))
+            continue;
         char *name = gauge_item_name(member->body);
         if (!name)
             name = label_clean(link_leaf(member->key));
@@ -189,6 +203,8 @@ static guint add_members(Candidates *candidates, const Unit *unit, json_t *body)
             continue;
         candidate->figure = figure_of_sensor(candidate);
         g_hash_table_insert(candidates->by_source, g_strdup(member->key), candidate);
+        g_hash_table_insert(candidates->by_source, candidates_leaf_key(unit, member->key),
+                            candidate);
     }
     return members->len;
 }

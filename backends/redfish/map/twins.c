@@ -105,7 +105,8 @@ static char *key_by_likely_total(const Candidate *candidate)
 
 static void keep_one(Candidate *element, Candidate *member)
 {
-    bool only_member_reads = isnan(element->value) && !isnan(member->value);
+    bool only_member_reads =
+        isnan(element->value) && (!isnan(member->value) || field_is_absent(member->gauge.item));
     Candidate *kept = only_member_reads ? member : element;
     Candidate *dropped = only_member_reads ? element : member;
     Thresholds *limits = &kept->sensor->thresholds;
@@ -187,7 +188,7 @@ static void drop_repeated_fans(const Candidates *candidates, GHashTable *single)
     }
 }
 
-void candidates_drop_twins(Candidates *candidates)
+static void drop_between_models(const Candidates *candidates)
 {
     static const TwinKey keys[] = {key_by_link,        key_by_name_and_side, key_by_name,
                                    key_by_number,      key_by_place,         key_by_total,
@@ -206,4 +207,43 @@ void candidates_drop_twins(Candidates *candidates)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         pair_by(candidates->all, single, keys[i]);
     drop_repeated_fans(candidates, single);
+}
+
+static char *held_name(const Unit *holder, const Candidate *candidate)
+{
+    return g_strdup_printf("%u %d %s", holder->index, candidate->sensor->kind, candidate->name);
+}
+
+static bool is_named_outside(const Candidate *candidate, GHashTable *names)
+{
+    const Unit *holder = candidate->holder;
+
+    if (!candidate->sensor || !holder->parent || holder->parent->owner != holder->owner ||
+        !unit_is_piece(holder))
+        return false;
+    g_autofree char *name = held_name(holder->parent, candidate);
+    return g_hash_table_contains(names, name);
+}
+
+/* A server may list its sensors on its chassis and again on a board in it. A name or two in common
+ * prove nothing, since any board may have its own "Temp". */
+static void drop_between_chassis(const Candidates *candidates)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree int *in_common = g_new0(int, candidates->layout->units->len);
+
+    FOR_EACH (const Candidate, candidate, candidates->all)
+        if (candidate->sensor)
+            g_hash_table_add(names, held_name(candidate->holder, candidate));
+    FOR_EACH (const Candidate, candidate, candidates->all)
+        in_common[candidate->holder->index] += is_named_outside(candidate, names);
+    FOR_EACH (Candidate, candidate, candidates->all)
+        if (in_common[candidate->holder->index] > 2 && is_named_outside(candidate, names))
+            candidate_drop(candidate);
+}
+
+void candidates_drop_twins(Candidates *candidates)
+{
+    drop_between_models(candidates);
+    drop_between_chassis(candidates);
 }

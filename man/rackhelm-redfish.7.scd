@@ -1,0 +1,166 @@
+rackhelm-redfish(7)
+
+# NAME
+
+rackhelm-redfish - how a Redfish tree becomes nodes, chassis, components and sensors
+
+# DESCRIPTION
+
+*rackhelm discover* walks an endpoint's tree once and stores what it found. Later
+commands ask only for the stored resources: *power status* makes one GET for
+each node, and *sensors* one more for each resource that holds readings.
+
+Every field is optional. A field of the wrong type is unknown, and a resource
+that fails is reported and skipped. Discovery fails only when the host does: it
+refuses the login, or stops answering even for its service root.
+
+# NODES
+
+Each member of _Systems_ is a node, also one that does not answer. These are
+not:
+
+- templates for composition, settings objects, virtual machines that name their
+  host, and systems whose state is _Absent_;
+- an accelerator baseboard beside exactly one host. It is known by an id such as
+  _HGX_Baseboard_0_, or by having accelerators but no reset action, boot options
+  or BIOS. Its parts and sensors go to the host.
+
+A node's health is the worst of its _Health_, its _HealthRollup_ and its
+sensors.
+
+# CHASSIS
+
+Each member of _Chassis_ is a chassis, and so is each RECS|Box baseboard and
+each PDU, transfer switch or power shelf that has no chassis of its own. They
+nest by their links, else by their URIs. Without links, _Systems/X_ is in
+_Chassis/X_, and blades are in the only enclosure. A link that would close a
+loop is ignored.
+
+A slot is the device's own (_BladeSlot_, _LocationOrdinalValue_). Otherwise it
+comes from the number that ends the id, or from the order of the ids. The
+RECS|Box API gives microservers no slot, so theirs are always inferred.
+
+With one node, that node owns every sensor and component of the endpoint. With
+several, a chassis that holds exactly one gives its own to that node, unless the
+node has sensor resources of its own, as a RECS|Box microserver has. A sensor of
+a shared chassis stays there, unless its _RelatedItem_ names one node alone.
+
+# COMPONENTS
+
+Managers, processors, accelerators, memory, drives, NICs (adapters and their
+ports), PCIe devices, supplies, fans, outlets and circuits. Empty sockets and
+bays are left out. A part that shows in two lists with one serial number is
+listed once. A PCIe device counts as a GPU or FPGA by its name, when _Processors_
+lists none of that kind.
+
+# SENSORS
+
+Readings come from the arrays of _Thermal_ and _Power_, from _Sensors_, and from
+excerpts in metrics, fans, supplies, outlets and circuits.
+
+- A sensor that both models show is listed once. Pairs are found by link, name,
+  sensor number, or place (intake, exhaust, CPU). The array element is kept,
+  because one request reads them all. Where no fan names agree, the longer list
+  of fans is kept.
+- An excerpt is listed only when its _DataSourceUri_ is no known sensor and
+  nothing else of its kind measures that part.
+- IPMI state sensors, whose reading is a set of flags, are left out.
+- Units become C, W, V, A, J, RPM or %.
+- A name is the device's own. Namesakes get their outlet or supply, their kind,
+  their chassis or their id added.
+- An array element is found again by its name and sensor number, so the array
+  may shrink or change its order. One that has vanished has no reading.
+- A sensor whose state is _Absent_ is stored, and listed once something is
+  fitted. One that is disabled has no reading; it is never 0.
+- A fatal threshold stands in for a missing critical one. Upper thresholds of 0,
+  thresholds in the wrong order and thresholds on energy are dropped.
+- Health is the device's, made worse by a crossed threshold. The sensors of a
+  host that is off raise no alarm.
+- Margins to a limit (_TempLimit_, _Margin_) never count as the hottest
+  temperature.
+
+# THE DRAW
+
+The watts of a node or chassis are the first of these that it has, where a meter
+that shows a value goes before one that does not:
+
+. the first _PowerControl_ element that is not about a subsystem;
+. _PowerWatts_ of its _EnvironmentMetrics_, or of a PDU's _Metrics_;
+. a sensor named as a total, or whose context is the whole chassis;
+. the sum over a PDU's mains, or over the inputs of all fitted supplies.
+
+Figures of cards, processors and accelerator boards are never the draw, nor is
+the enclosure around a blade. Without a figure for the whole, the draw is
+unknown: parts are not added up.
+
+# POWER ACTIONS
+
+An action is offered when the reset action lists one of its types, inline or in
+its _ActionInfo_. A device that lists none is sent the first.
+
+*on*
+	On, ForceOn, PowerOn
+
+*off*
+	ForceOff, PowerOffNonGraceful
+
+*shutdown*
+	GracefulShutdown, PowerOffGraceful, or Off where ForceOff is offered too
+
+*cycle*
+	PowerCycle, ForceRestart
+
+*reboot*
+	GracefulRestart
+
+*nmi*
+	Nmi
+
+# $EXPAND
+
+Collections are asked for expanded where the service root offers that. Members
+that come without _Id_ or _Name_ are fetched one by one, as are all when the
+request fails. When it fails during polling, the endpoint is polled without it
+until a discovery sees it work again.
+
+# DUMPS
+
+*rackhelm endpoint dump* follows every link under _/redfish_, except to actions,
+event streams, sessions, schemas and registries. Logs are cut to 20 entries.
+Strings under keys that look like passwords, tokens, keys or communities become
+null, and logins are cut from URLs. Serial numbers and addresses stay. A secret
+under an innocent key stays too, so read a dump before you publish it.
+
+# LIMITS
+
+A walk takes at most 256 pages and 4,096 members of one collection, 1,024
+elements of one array and 20,000 resources. A discovery that hits the limit on
+pages, members or resources says so and marks nothing as missing. A dump that
+hits one has _@Rackhelm.Truncated_ in its root. Text from a device is cut to 120
+characters.
+
+Sensors that a device shows only while the host is on are found only by a
+discovery made then.
+
+# PROFILES
+
+What makers merely spell differently is in _data/profiles/\*.json_ in the source,
+and built into the program. All profiles apply to every endpoint. A profile has
+_paths_ (where a link or field is), _names_ (patterns for the names of sensors
+and devices) and _reset_types_; _backends/redfish/map/profile.h_ describes each
+key.
+
+# WHAT WAS TRIED
+
+Nothing was tried on hardware. RECS|Box was tried only on *rackhelm-sim*(1),
+which follows the maker's schemas.
+
+The tests replay captures of Dell, HPE, HPE Cray, NVIDIA and Supermicro machines,
+and DMTF mockups. Captures of Cisco, Gigabyte, Intel and Lenovo servers, and of
+NVIDIA DGX, GH200 and BlueField, were read once during development. A capture has
+only bodies, so _$expand_, timing and power actions were tried only on
+simulators.
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-sim*(1), *rackhelm-troubleshooting*(7)
