@@ -131,14 +131,15 @@ static void take_answer(Fetcher *fetcher, Request *request)
 
     resource->body = request->body;
     resource->error = request->error;
-    if (resource->error && redfish_error_ends_host(resource->error)) {
+    bool is_silent = is_silence(resource->error);
+    fetcher->timeouts_in_a_row = is_silent ? fetcher->timeouts_in_a_row + 1 : 0;
+    if (!resource->error)
+        return;
+    if (redfish_error_ends_host(resource->error) ||
+        fetcher->timeouts_in_a_row >= MOST_TIMEOUTS_IN_A_ROW ||
+        (is_silent && g_str_equal(resource->link, REDFISH_ROOT))) {
         fail(fetcher, resource->error);
-    } else if (!is_silence(resource->error)) {
-        fetcher->timeouts_in_a_row = 0;
-    } else if (++fetcher->timeouts_in_a_row >= MOST_TIMEOUTS_IN_A_ROW ||
-               g_str_equal(resource->link, REDFISH_ROOT)) {
-        fail(fetcher, resource->error);
-    } else if (!fetcher->probing && !fetcher->failure) {
+    } else if (is_silent && !fetcher->probing && !fetcher->failure) {
         fetcher->probing = true;
         send_request(fetcher, NULL);
     }
