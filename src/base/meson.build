@@ -4,6 +4,7 @@ base = declare_dependency(
     'base',
     'cancel.c',
     'error.c',
+    'json.c',
     'loop.c',
     'nodeset.c',
     'nodeset_fold.c',

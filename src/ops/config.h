@@ -3,9 +3,13 @@
 
 #include "src/model/backend.h"
 
+#define CONSOLE_THEMES "default|colorblind|light|mono"
+#define SHORTEST_INTERVAL_US (100 * G_TIME_SPAN_MILLISECOND)
+#define MOST_FANOUT 10000
+
 typedef struct {
     gint64 interval_us; /* between readings of one endpoint */
-    const char *theme;  /* "default", "colorblind", "light" or "mono" */
+    const char *theme;  /* one of CONSOLE_THEMES */
     const char *glyphs; /* "auto", "braille", "block" or "ascii" */
     bool mouse;
 } ConsoleConfig;
@@ -18,7 +22,7 @@ typedef struct {
 } PowerConfig;
 
 typedef struct Config {
-    int fanout;
+    int fanout; /* 0 leaves it to each command */
     int max_targets; /* 0 for no limit */
     bool readonly;
     ConsoleConfig console;
@@ -32,5 +36,8 @@ typedef struct Config {
 Config *config_load(const char *path, GError **error);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
+
+/* Checks a word against choices written "a|b", and returns its interned copy or NULL. */
+const char *config_choice(const char *word, const char *choices, GError **error);
 
 LinkOptions config_link_options(const Config *config, const Endpoint *endpoint);

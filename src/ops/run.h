@@ -12,7 +12,8 @@ typedef struct {
     bool dry_run;
     bool yes;
     bool readonly;
-    int fanout;
+    bool ask; /* even where the change would not ask by itself */
+    int fanout; /* 0 leaves it to the command */
     int max_targets; /* 0 for no limit */
 } RunOptions;
 

@@ -114,9 +114,9 @@ bool journal_append(Store *store, JournalEntry *entry, GError **error)
     return true;
 }
 
-bool journal_mark_sent(Store *store, gint64 id, GError **error)
+bool journal_mark_sent(Store *store, const JournalEntry *entry, GError **error)
 {
-    return store_execute(store, "UPDATE journal SET sent = 1 WHERE id = ?", VALUES(INTEGER(id)),
+    return store_execute(store, "UPDATE journal SET sent = 1, detail = ? WHERE id = ?", VALUES(TEXT(entry->detail), INTEGER(entry->id)),
                          error);
 }
 

@@ -44,6 +44,6 @@ bool journal_mentions(Store *store, const char *target);
  * number. */
 bool journal_append(Store *store, JournalEntry *entry, GError **error);
 /* Records, before the request leaves, that the device may act from now on. */
-bool journal_mark_sent(Store *store, gint64 id, GError **error);
+bool journal_mark_sent(Store *store, const JournalEntry *entry, GError **error);
 /* Stores the entry's outcome, changed, detail, error and message. */
 bool journal_finish(Store *store, const JournalEntry *entry, GError **error);

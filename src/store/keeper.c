@@ -19,7 +19,7 @@ static bool write_one(const Keeper *keeper, const char *sql, const Value *values
 {
     Store *store = store_of(keeper);
 
-    return store_begin(store, error) &&
+    return store_begin_relaxed(store, error) &&
            store_end(store, store_execute(store, sql, values, error), error);
 }
 
@@ -118,7 +118,7 @@ static char *pin_first_key(const Keeper *keeper, gint64 endpoint_id, const char 
 {
     Store *store = store_of(keeper);
 
-    if (!store_begin(store, error))
+    if (!store_begin_relaxed(store, error))
         return NULL;
     bool written = store_execute(store, "UPDATE endpoint SET pin = coalesce(pin, ?) WHERE id = ?",
                                  VALUES(TEXT(pin), INTEGER(endpoint_id)), error) &&

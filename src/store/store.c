@@ -104,10 +104,10 @@ static Store *store_new(const char *path)
     return store;
 }
 
-static bool make_ready(Store *store, const char *synchronous, GError **error)
+static bool make_ready(Store *store, GError **error)
 {
     store->locks = locks_open(sqlite3_db_filename(store->db, "main"), error);
-    return store->locks && store_execute(store, synchronous, NULL, error) &&
+    return store->locks && store_execute(store, "PRAGMA synchronous = FULL", NULL, error) &&
            store_execute(store, "PRAGMA foreign_keys = ON", NULL, error);
 }
 
@@ -128,7 +128,7 @@ Store *store_open(const char *path, GError **error)
         !schema_check_pages(store, error))
         return NULL;
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    if (!make_ready(store, "PRAGMA synchronous = FULL", error) ||
+    if (!make_ready(store, error) ||
         (!schema_is_current(version) && !migrate(store, error)))
         return NULL;
     return g_steal_pointer(&store);
@@ -141,7 +141,7 @@ Store *store_open_beside(Store *first, GError **error)
     g_rec_mutex_lock(&first->mutex);
     store->checked = first->checked;
     g_rec_mutex_unlock(&first->mutex);
-    if (!connect_to(store, error) || !make_ready(store, "PRAGMA synchronous = NORMAL", error))
+    if (!connect_to(store, error) || !make_ready(store, error))
         return NULL;
     return g_steal_pointer(&store);
 }
@@ -177,13 +177,26 @@ static bool check_before_writing(Store *store, GError **error)
             store_execute(store, "UPDATE site SET checked_us = ?", VALUES(INTEGER(now)), error));
 }
 
-bool store_begin(Store *store, GError **error)
+static bool begin(Store *store, bool relaxed, GError **error)
 {
     g_rec_mutex_lock(&store->mutex);
+    if (store->relaxed != relaxed)
+        sqlite3_exec(store->db, relaxed ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL", NULL, NULL, NULL);
+    store->relaxed = relaxed;
     if (check_before_writing(store, error) && store_execute(store, "BEGIN IMMEDIATE", NULL, error))
         return true;
     g_rec_mutex_unlock(&store->mutex);
     return false;
+}
+
+bool store_begin(Store *store, GError **error)
+{
+    return begin(store, false, error);
+}
+
+bool store_begin_relaxed(Store *store, GError **error)
+{
+    return begin(store, true, error);
 }
 
 bool store_commit(Store *store, GError **error)

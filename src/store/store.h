@@ -11,14 +11,15 @@ typedef struct Store Store;
 /* Creates the file when there is none, and migrates an older one. A newer, damaged or foreign file
  * is refused and left as it was. */
 Store *store_open(const char *path, GError **error);
-/* A second connection, which never waits for the first nor for the disk: what it writes survives a
- * crash of the process, but maybe not of the machine. */
+/* A second connection, whose reads never wait for the first. */
 Store *store_open_beside(Store *first, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 const char *store_path(const Store *store);
 
 bool store_begin(Store *store, GError **error);
+/* Without waiting for the disk: a crash of the machine may undo it, whole. */
+bool store_begin_relaxed(Store *store, GError **error);
 /* Either one ends the transaction, even when it fails. */
 bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
