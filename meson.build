@@ -58,6 +58,7 @@ subdir('src/base')
 subdir('src/model')
 subdir('backends/redfish/map')
 subdir('src/store')
+subdir('src/ops')
 
 subdir('backends/sim')
 executable('rackhelm-sim', 'ui/sim/main.c', dependencies: sim, install: true)

@@ -1,6 +1,7 @@
 #include "src/base/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -60,6 +61,20 @@ GString *process_read(int fd, size_t most, bool one_line, Cancel *cancel, GError
             break;
     }
     return g_steal_pointer(&text);
+}
+
+GString *process_read_file(const char *path, size_t most, bool one_line, Cancel *cancel,
+                           GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (fd < 0) {
+        error_set(error, ERR_FILE, "%s", g_strerror(errno));
+        return NULL;
+    }
+    GString *text = process_read(fd, most, one_line, cancel, error);
+    close(fd);
+    return text;
 }
 
 int process_reap(GPid pid, Cancel *cancel)

@@ -1,7 +1,5 @@
 #include "src/base/secret.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -9,12 +7,12 @@
 
 #include "src/base/error.h"
 #include "src/base/process.h"
+#include "src/base/text.h"
 
 #define LONGEST_SECRET 1024
 #define MOST_COMMAND_OUTPUT 65536
 #define PATIENCE_US G_TIME_SPAN_MINUTE
 #define FAILURE_KEPT_US (5 * G_TIME_SPAN_SECOND)
-#define UTF8_BOM "\xEF\xBB\xBF"
 
 typedef struct {
     bool reading;
@@ -38,7 +36,7 @@ void secret_free(char *secret)
 
 static char *first_line(GString *text, GError **error)
 {
-    const char *start = text->str + (g_str_has_prefix(text->str, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+    const char *start = text_skip_bom(text->str);
     size_t length = strcspn(start, "\r\n");
     char *line = NULL;
 
@@ -57,15 +55,7 @@ static char *first_line(GString *text, GError **error)
 
 static GString *read_file(const char *path, Cancel *cancel, GError **error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-    if (fd < 0) {
-        error_set(error, ERR_SECRET, "%s", g_strerror(errno));
-        return NULL;
-    }
-    GString *text = process_read(fd, 2 * LONGEST_SECRET, true, cancel, error);
-    close(fd);
-    return text;
+    return process_read_file(path, 2 * LONGEST_SECRET, true, cancel, error);
 }
 
 static GString *read_variable(const char *name, Cancel *cancel, GError **error)

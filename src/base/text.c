@@ -114,3 +114,8 @@ const char *text_plural(gint64 count)
 {
     return count == 1 ? "" : "s";
 }
+
+const char *text_skip_bom(const char *text)
+{
+    return g_str_has_prefix(text, "\uFEFF") ? g_utf8_next_char(text) : text;
+}

@@ -14,3 +14,5 @@ int text_compare_natural(const char *a, const char *b);
 char *text_suggest(const char *word, const GPtrArray *candidates);
 /* "" or "s". */
 const char *text_plural(gint64 count);
+/* Past the byte order mark that some editors put first. */
+const char *text_skip_bom(const char *text);

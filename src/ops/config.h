@@ -22,7 +22,7 @@ typedef struct {
 } PowerConfig;
 
 typedef struct Config {
-    int fanout; /* 0 leaves it to each command */
+    int fanout;      /* 0 leaves it to each command */
     int max_targets; /* 0 for no limit */
     bool readonly;
     ConsoleConfig console;

@@ -7,13 +7,14 @@
 
 typedef struct {
     const char *action; /* the command's name */
+    const char *user;   /* for the journal */
     const char *reason; /* or NULL */
     GStrv forced;       /* the guards that --force overrides */
     bool dry_run;
     bool yes;
     bool readonly;
-    bool ask; /* even where the change would not ask by itself */
-    int fanout; /* 0 leaves it to the command */
+    bool ask;        /* even where the change would not ask by itself */
+    int fanout;      /* 0 leaves it to the command */
     int max_targets; /* 0 for no limit */
 } RunOptions;
 
@@ -25,12 +26,17 @@ typedef struct Run {
     struct Tally *tally;
 } Run;
 
+/* Who runs this process: "root (sudo by ops)" where that is so. */
+const char *run_user(void);
+
 void run_begin(Run *run);
 /* Reports each error once with the nodeset it befell, then whom to retry. */
 ExitStatus run_end(Run *run);
 
 void run_succeeded(Run *run);
 void run_failed(Run *run, const char *target, const GError *error);
+/* The one or the other, as the error is NULL or not. */
+void run_count(Run *run, const char *target, const GError *error);
 /* A request went to the target, and nobody knows what came of it. */
 void run_unknown(Run *run, const char *target, const GError *error);
 

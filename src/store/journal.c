@@ -116,8 +116,8 @@ bool journal_append(Store *store, JournalEntry *entry, GError **error)
 
 bool journal_mark_sent(Store *store, const JournalEntry *entry, GError **error)
 {
-    return store_execute(store, "UPDATE journal SET sent = 1, detail = ? WHERE id = ?", VALUES(TEXT(entry->detail), INTEGER(entry->id)),
-                         error);
+    return store_execute(store, "UPDATE journal SET sent = 1, detail = ? WHERE id = ?",
+                         VALUES(TEXT(entry->detail), INTEGER(entry->id)), error);
 }
 
 bool journal_finish(Store *store, const JournalEntry *entry, GError **error)

@@ -128,8 +128,7 @@ Store *store_open(const char *path, GError **error)
         !schema_check_pages(store, error))
         return NULL;
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    if (!make_ready(store, error) ||
-        (!schema_is_current(version) && !migrate(store, error)))
+    if (!make_ready(store, error) || (!schema_is_current(version) && !migrate(store, error)))
         return NULL;
     return g_steal_pointer(&store);
 }
@@ -181,7 +180,9 @@ static bool begin(Store *store, bool relaxed, GError **error)
 {
     g_rec_mutex_lock(&store->mutex);
     if (store->relaxed != relaxed)
-        sqlite3_exec(store->db, relaxed ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL", NULL, NULL, NULL);
+        sqlite3_exec(store->db,
+                     relaxed ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL", NULL,
+                     NULL, NULL);
     store->relaxed = relaxed;
     if (check_before_writing(store, error) && store_execute(store, "BEGIN IMMEDIATE", NULL, error))
         return true;

@@ -1,0 +1,312 @@
+#include "src/ops/change.h"
+
+#include "src/base/collections.h"
+#include "src/base/nodeset.h"
+#include "src/ops/fanout.h"
+#include "src/ops/guard.h"
+#include "src/ops/report.h"
+#include "src/ops/sampling.h"
+
+/* Workers mostly sleep between read-backs, and a thousand of them may be stuck on hung BMCs. */
+#define DEFAULT_WIDTH 2048
+/* The question does not wait longer than this for slow devices. */
+#define PLAN_PATIENCE_US (5 * G_TIME_SPAN_SECOND)
+
+typedef struct {
+    Step step;
+    JournalEntry entry;
+    GError *error;
+    bool planned;
+    bool state_known;
+    bool claimed;
+    bool sent;
+} Job;
+
+struct Change {
+    Run *run;
+    Inventory *inventory;
+    const ChangeKind *kind;
+    GPtrArray *jobs;
+    GHashTable *jobs_by_asset;
+    GError *journal_error;
+};
+
+static Store *store_of(const Change *change)
+{
+    return site_store(change->run->site);
+}
+
+static bool plan_step(Change *change, Job *job, GError **error)
+{
+    const Backend *backend = site_backend(change->run->site, job->step.asset->endpoint->url);
+
+    g_clear_pointer(&job->step.detail, g_free);
+    job->planned = true;
+    return change->kind->plan(&job->step, backend, change->kind->data, error);
+}
+
+static void plan_sampled(Sample *sample, void *data)
+{
+    Change *change = data;
+
+    for (guint i = 0; i < sample->assets->len; i++) {
+        Job *job = g_hash_table_lookup(change->jobs_by_asset, sample->assets->pdata[i]);
+        const GError *failure = sampling_state_error(sample, i);
+        if (!failure) {
+            job->step.state = sample->states[i];
+            job->state_known = true;
+            plan_step(change, job, &job->error);
+        } else if (change->run->options.dry_run || !error_is(failure, ERR_TIMEOUT)) {
+            job->error = g_error_copy(failure);
+        }
+    }
+}
+
+static void plan_all(Change *change)
+{
+    Run *run = change->run;
+    g_autoptr(Cancel) patience =
+        cancel_new(run->cancel, run->options.dry_run ? 0 : PLAN_PATIENCE_US);
+    g_autoptr(GPtrArray) assets = g_ptr_array_new();
+
+    FOR_EACH (const Job, job, change->jobs)
+        if (!job->error)
+            g_ptr_array_add(assets, (Asset *)job->step.asset);
+    g_autoptr(GPtrArray) samples = sampling_plan_states(change->inventory, assets);
+    sampling_run(run, samples, patience, plan_sampled, change);
+}
+
+static bool has_work(const Job *job)
+{
+    return !job->error && (!job->planned || job->step.recipe);
+}
+
+static bool ask(Change *change, GError **error)
+{
+    g_autoptr(PlanText) text = plan_text_new();
+    bool any_work = false, all_nodes = true;
+
+    FOR_EACH (const Job, job, change->jobs) {
+        g_autofree char *trouble =
+            job->error ? g_strconcat("left out: ", job->error->message, NULL) : NULL;
+        plan_text_add(text, job->step.asset->name,
+                      trouble        ? trouble
+                      : job->planned ? job->step.detail
+                                     : "no answer yet; will be tried");
+        any_work |= has_work(job);
+        all_nodes &= job->step.asset->kind == ASSET_NODE;
+    }
+    return cancel_check(change->run->cancel, error) &&
+           (!any_work || guard_ask(change->run, text, all_nodes ? "node" : "target",
+                                   change->kind->disruptive, error));
+}
+
+static bool claim_all(Change *change, GError **error)
+{
+    g_autoptr(GPtrArray) busy = g_ptr_array_new();
+
+    FOR_EACH (Job, job, change->jobs)
+        if (has_work(job) && !(job->claimed = store_claim_asset(store_of(change), job->step.asset)))
+            g_ptr_array_add(busy, job->step.asset->name);
+    if (busy->len == 0 || guard_is_forced(change->run, "busy"))
+        return true;
+    g_autofree char *folded = nodeset_fold(busy);
+    return error_set(
+        error, ERR_NODE_BUSY,
+        "another change is at work on %s; see \"journal\", and wait or pass --force=busy", folded);
+}
+
+/* With a refusal, the entries are finished at once as skipped. */
+static bool journal_intent(Change *change, const GError *refusal, GError **error)
+{
+    Store *store = store_of(change);
+    gint64 number = 0;
+    bool written = true;
+
+    if (!store_begin(store, error))
+        return false;
+    FOR_EACH (Job, job, change->jobs) {
+        job->entry.change = number;
+        job->entry.detail = job->step.detail;
+        report_set_outcome(&job->entry, refusal ? OUTCOME_SKIPPED : OUTCOME_PENDING, refusal);
+        written = written && journal_append(store, &job->entry, error);
+        number = job->entry.change;
+    }
+    return store_end(store, written, error);
+}
+
+bool change_about_to_send(Change *change, Step *step, GError **error)
+{
+    Job *job = (Job *)step;
+    Store *store = store_of(change);
+
+    if (!cancel_check(change->run->cancel, error))
+        return false;
+    job->entry.detail = step->detail;
+    job->sent =
+        job->sent || (store_begin(store, error) &&
+                      store_end(store, journal_mark_sent(store, &job->entry, error), error));
+    return job->sent;
+}
+
+bool change_read(Change *change, Step *step, GError **error)
+{
+    return ((Job *)step)->state_known =
+               sampling_read_state(change->run->site, change->inventory, step->asset,
+                                   change->run->cancel, &step->state, error);
+}
+
+Cancel *change_cancel(const Change *change)
+{
+    return change->run->cancel;
+}
+
+static bool apply_step(Change *change, Job *job, GError **error)
+{
+    Step *step = &job->step;
+    int approved = step->recipe;
+    Link *link = site_link(change->run->site, step->asset->endpoint, error);
+
+    /* Minutes may have passed at the question. */
+    if (!link || !change_read(change, step, error) || !plan_step(change, job, error))
+        return false;
+    if (approved && step->recipe && step->recipe != approved)
+        return error_set(error, ERR_POWER_STATE, "its state has changed since the plan was shown");
+    return !step->recipe || change->kind->apply(change, step, link, change->kind->data, error);
+}
+
+static void work(void *item, void *change)
+{
+    Job *job = item;
+
+    if (has_work(job))
+        apply_step(change, job, &job->error);
+}
+
+static Outcome outcome_of(const Job *job)
+{
+    if (!job->error)
+        return OUTCOME_DONE;
+    if (error_is(job->error, ERR_UNCONFIRMED))
+        return OUTCOME_UNKNOWN;
+    return error_is(job->error, ERR_INTERRUPTED) && !job->step.changed ? OUTCOME_SKIPPED
+                                                                       : OUTCOME_FAILED;
+}
+
+static void report(Change *change, Job *job, Outcome outcome)
+{
+    bool dry_run = change->run->options.dry_run;
+
+    job->entry.detail = job->step.detail;
+    job->entry.changed = job->step.changed;
+    report_set_outcome(&job->entry, outcome, job->error);
+    report_row(
+        change->run, &job->entry, job->error,
+        json_pack("{sb sb so}", "would_change", dry_run && has_work(job), "verified",
+                  outcome == OUTCOME_DONE && !job->step.unverified, "power",
+                  json_text(job->state_known ? power_state_name(job->step.state.power) : NULL)));
+}
+
+static void release(Change *change, Job *job)
+{
+    if (job->claimed)
+        store_release_asset(store_of(change), job->step.asset);
+    job->claimed = false;
+}
+
+static void finish(void *item, void *data)
+{
+    Change *change = data;
+    Job *job = item;
+    Store *store = store_of(change);
+    GError **error = change->journal_error ? NULL : &change->journal_error;
+
+    job->entry.detail = job->step.detail;
+    job->entry.changed = job->step.changed;
+    report_set_outcome(&job->entry, outcome_of(job), job->error);
+    if (store_begin_relaxed(store, error))
+        store_end(store,
+                  journal_finish(store, &job->entry, error) &&
+                      (!job->state_known ||
+                       store_save_power(store, job->step.asset, job->step.state.power, error)),
+                  error);
+    release(change, job);
+    report(change, job, outcome_of(job));
+}
+
+static const char *job_name(const void *job)
+{
+    return ((const Job *)job)->step.asset->name;
+}
+
+static bool pass_guards(Change *change, GError **error)
+{
+    Run *run = change->run;
+    guint count = change->jobs->len;
+
+    if (!guard_check(run, count, change->kind->disruptive, error))
+        return false;
+    /* With nobody to show a plan to, each target is planned as its turn comes, so that a hung BMC
+     * cannot hold up an emergency power-off of the rest. */
+    if (guard_wants_answer(run, count, change->kind->disruptive)) {
+        plan_all(change);
+        if (!ask(change, error))
+            return false;
+    }
+    return claim_all(change, error);
+}
+
+static bool follow_path(Change *change, GError **error)
+{
+    Run *run = change->run;
+    g_autoptr(GError) refusal = NULL;
+
+    if (!pass_guards(change, &refusal)) {
+        if (!run->options.dry_run && !run->options.readonly)
+            journal_intent(change, refusal, NULL);
+        g_propagate_error(error, g_steal_pointer(&refusal));
+        return false;
+    }
+    if (run->options.dry_run) {
+        FOR_EACH (Job, job, change->jobs)
+            release(change, job);
+        plan_all(change);
+        run->sink->table(run->sink, NULL, change_columns);
+        FOR_EACH (Job, job, change->jobs)
+            report(change, job, job->error ? OUTCOME_FAILED : OUTCOME_SKIPPED);
+        return true;
+    }
+    if (!journal_intent(change, NULL, error))
+        return false;
+    run->sink->table(run->sink, NULL, change_columns);
+    fanout_run(run, &(FanoutPlan){change->jobs, DEFAULT_WIDTH, job_name, work, .finish = finish,
+                                  .data = change});
+    if (change->journal_error)
+        run->sink->failure(run->sink, NULL, change->journal_error);
+    return true;
+}
+
+bool change_run(Run *run, Inventory *inventory, const GPtrArray *assets, const ChangeKind *kind,
+                GError **error)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) jobs_by_asset = g_hash_table_new(NULL, NULL);
+    Change change = {run, inventory, kind, jobs, jobs_by_asset};
+
+    FOR_EACH (Asset, asset, assets) {
+        Job *job = g_new0(Job, 1);
+        job->step.asset = asset;
+        job->entry = report_entry(run, 0, asset->name, NULL);
+        job->error = asset_absence(asset);
+        g_ptr_array_add(jobs, job);
+        g_hash_table_insert(jobs_by_asset, asset, job);
+    }
+    bool followed = follow_path(&change, error);
+    FOR_EACH (Job, job, jobs) {
+        release(&change, job);
+        g_free(job->step.detail);
+        g_clear_error(&job->error);
+    }
+    g_clear_error(&change.journal_error);
+    return followed;
+}

@@ -1,0 +1,38 @@
+/* The one path for every change to a device: guard, plan, ask, journal the intent, apply in
+ * parallel, read back, record the outcome. A kind of change supplies only its plan and its apply.
+ */
+#pragma once
+
+#include "src/ops/run.h"
+
+typedef struct Change Change;
+
+/* The change to one asset. */
+typedef struct {
+    const Asset *asset;
+    AssetState state; /* as read last */
+    /* The kind's plan sets these two. */
+    int recipe; /* its own number for how it will go about it; 0 when there is nothing to do */
+    char *detail;
+    bool changed;    /* its apply sets this once it has read a change back */
+    bool unverified; /* and this when nothing can show the effect */
+} Step;
+
+typedef struct {
+    bool disruptive;
+    /* Decides from step->state alone, and contacts nothing. */
+    bool (*plan)(Step *step, const Backend *backend, void *data, GError **error);
+    /* On a worker thread. Fails with ERR_UNCONFIRMED when it cannot tell what came of it. */
+    bool (*apply)(Change *change, Step *step, Link *link, void *data, GError **error);
+    void *data;
+} ChangeKind;
+
+/* The assets belong to the inventory. False when a guard or the journal stops it all. */
+bool change_run(Run *run, Inventory *inventory, const GPtrArray *assets, const ChangeKind *kind,
+                GError **error);
+
+/* For an apply. It must call this before each request that can have an effect. */
+bool change_about_to_send(Change *change, Step *step, GError **error);
+/* Asks the device, and leaves the answer in step->state. */
+bool change_read(Change *change, Step *step, GError **error);
+Cancel *change_cancel(const Change *change);

@@ -1,0 +1,173 @@
+#include "src/ops/discovery.h"
+
+#include "src/base/collections.h"
+#include "src/base/text.h"
+#include "src/ops/fanout.h"
+#include "src/ops/report.h"
+#include "src/store/merge.h"
+
+/* Each discovery under way holds a device's tree in memory. */
+#define DEFAULT_WIDTH 256
+
+static const Column columns[] = {
+    {"target", "ENDPOINT", CELL_TARGET},
+    {"action"},
+    {"changed", "CHANGED"},
+    {"outcome", "OUTCOME", CELL_STATE},
+    {"nodes", "NODES", CELL_NUMBER},
+    {"chassis", "CHASSIS", CELL_NUMBER},
+    {"components", "PARTS", CELL_NUMBER},
+    {"sensors", "SENSORS", CELL_NUMBER},
+    {"detail", "DETAIL"},
+    {"error", "ERROR"},
+    {"message"},
+    {0},
+};
+
+typedef struct {
+    const Endpoint *endpoint;
+    Survey *survey;
+    GError *error;
+} Job;
+
+static Survey *survey_endpoint(Site *site, const Endpoint *endpoint, Cancel *cancel, GError **error)
+{
+    Link *link = site_link(site, endpoint, error);
+    if (!link)
+        return NULL;
+
+    link->backend->link_keep(link);
+    Survey *survey = link->backend->discover(link, cancel, error);
+    link->backend->link_rest(link);
+    return survey;
+}
+
+static bool journal_findings(const Run *run, const GPtrArray *findings, GError **error)
+{
+    gint64 change = 0;
+
+    FOR_EACH (const Finding, finding, findings) {
+        JournalEntry entry = report_entry(run, change, finding->target, finding->detail);
+        entry.outcome = OUTCOME_DONE;
+        entry.changed = true;
+        if (!journal_append(site_store(run->site), &entry, error))
+            return false;
+        change = entry.change;
+    }
+    return true;
+}
+
+static GPtrArray *store_survey(const Run *run, const Endpoint *endpoint, Survey *survey,
+                               GError **error)
+{
+    Store *store = site_store(run->site);
+    bool keep = !run->options.dry_run;
+
+    if (!store_begin_relaxed(store, error))
+        return NULL;
+    g_autoptr(GPtrArray) findings = store_merge_survey(store, endpoint->id, survey, error);
+    bool merged = findings && journal_findings(run, findings, error);
+    bool kept = store_end(store, merged && keep, error);
+    return merged && kept == keep ? g_steal_pointer(&findings) : NULL;
+}
+
+static char *summarize(const Job *job, const GPtrArray *findings)
+{
+    GString *text = g_string_new(NULL);
+    const Finding *first = findings->len ? findings->pdata[0] : NULL;
+    guint skipped = job->survey->problems->len;
+
+    if (!job->endpoint->discovered_us)
+        g_string_append(text, "first discovery");
+    else if (first)
+        g_string_printf(text, "%s: %s", first->target, first->detail);
+    else
+        g_string_append(text, "no change");
+    if (job->endpoint->discovered_us && findings->len > 1)
+        g_string_append_printf(text, ", and %u more", findings->len - 1);
+    if (skipped)
+        g_string_append_printf(text, "; %u resource%s unread", skipped, text_plural(skipped));
+    return g_string_free(text, false);
+}
+
+static json_t *describe(const Run *run, const Survey *survey, const GPtrArray *findings)
+{
+    json_t *changes = json_array(), *problems = json_array();
+    int nodes = 0;
+
+    FOR_EACH (const Asset, asset, survey->assets)
+        nodes += asset->kind == ASSET_NODE;
+    FOR_EACH (const Finding, finding, findings)
+        json_array_append_new(changes, json_pack("{ss so}", "target", finding->target, "detail",
+                                                 json_text(finding->detail)));
+    FOR_EACH (const SurveyProblem, problem, survey->problems)
+        json_array_append_new(problems, json_pack("{so ss so}", "uri", json_text(problem->uri),
+                                                  "error", error_name(problem->error), "message",
+                                                  json_text(problem->error->message)));
+    return json_pack("{sb si si si si so so}", "would_change",
+                     run->options.dry_run && findings->len > 0, "nodes", nodes, "chassis",
+                     survey->assets->len - nodes, "components", survey->components->len, "sensors",
+                     survey->sensors->len, "changes", changes, "problems", problems);
+}
+
+static void work(void *item, void *data)
+{
+    Job *job = item;
+    const Run *run = data;
+
+    job->survey = survey_endpoint(run->site, job->endpoint, run->cancel, &job->error);
+}
+
+static void finish(void *item, void *data)
+{
+    Job *job = item;
+    Run *run = data;
+    g_autoptr(GPtrArray) findings =
+        job->survey ? store_survey(run, job->endpoint, job->survey, &job->error) : NULL;
+    g_autofree char *summary = findings ? summarize(job, findings) : NULL;
+    JournalEntry entry = report_entry(run, 0, job->endpoint->name, summary);
+
+    entry.changed = findings && findings->len > 0 && !run->options.dry_run;
+    entry.outcome = !findings              ? OUTCOME_FAILED
+                    : run->options.dry_run ? OUTCOME_SKIPPED
+                                           : OUTCOME_DONE;
+    report_row(run, &entry, job->error, findings ? describe(run, job->survey, findings) : NULL);
+    g_clear_pointer(&job->survey, survey_free);
+    g_clear_error(&job->error);
+}
+
+static const char *job_name(const void *job)
+{
+    return ((const Job *)job)->endpoint->name;
+}
+
+void discovery_run(Run *run, const GPtrArray *endpoints)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
+
+    FOR_EACH (const Endpoint, endpoint, endpoints)
+        g_ptr_array_add(jobs, g_memdup2(&(Job){endpoint}, sizeof(Job)));
+    run->sink->table(run->sink, NULL, columns);
+    fanout_run(run,
+               &(FanoutPlan){jobs, DEFAULT_WIDTH, job_name, work, .finish = finish, .data = run});
+}
+
+bool discovery_is_due(const Sample *sample)
+{
+    for (guint i = 0; i < sample->assets->len; i++)
+        if (((const Asset *)sample->assets->pdata[i])->surveyed_off &&
+            sample->states[i].power == POWER_ON)
+            return endpoint_node_count(sample->endpoint) == 1;
+    return false;
+}
+
+bool discovery_refresh(Site *site, const Endpoint *endpoint, Cancel *cancel, GError **error)
+{
+    Run run = {
+        site,
+        .options = {.action = "discover", .user = run_user(), .reason = "first seen powered on"}};
+    g_autoptr(Survey) survey = survey_endpoint(site, endpoint, cancel, error);
+    g_autoptr(GPtrArray) findings = survey ? store_survey(&run, endpoint, survey, error) : NULL;
+
+    return findings;
+}

@@ -1,0 +1,101 @@
+#include "src/ops/edit.h"
+
+#include "src/base/collections.h"
+#include "src/ops/guard.h"
+#include "src/ops/report.h"
+
+typedef struct {
+    char *target;
+    char *detail;
+    bool changed;
+} Recorded;
+
+struct Edit {
+    GPtrArray *recorded;
+};
+
+static void recorded_free(void *data)
+{
+    Recorded *recorded = data;
+
+    g_free(recorded->target);
+    g_free(recorded->detail);
+    g_free(recorded);
+}
+
+void edit_record(Edit *edit, const char *target, bool changed, const char *format, ...)
+{
+    Recorded *recorded = g_new(Recorded, 1);
+    va_list args;
+
+    va_start(args, format);
+    *recorded = (Recorded){g_strdup(target), g_strdup_vprintf(format, args), changed};
+    va_end(args);
+    g_ptr_array_add(edit->recorded, recorded);
+}
+
+static JournalEntry entry_for(const Run *run, const Recorded *recorded, gint64 change)
+{
+    JournalEntry entry = report_entry(run, change, recorded->target, recorded->detail);
+
+    entry.changed = recorded->changed && !run->options.dry_run;
+    entry.outcome = run->options.dry_run ? OUTCOME_SKIPPED : OUTCOME_DONE;
+    return entry;
+}
+
+static bool write_journal(const Run *run, const GPtrArray *all, GError **error)
+{
+    gint64 change = 0;
+
+    FOR_EACH (const Recorded, recorded, all) {
+        JournalEntry entry = entry_for(run, recorded, change);
+        if (recorded->changed && !journal_append(site_store(run->site), &entry, error))
+            return false;
+        change = entry.change;
+    }
+    return true;
+}
+
+static GPtrArray *attempt(Run *run, EditFunc apply, void *data, bool keep, GError **error)
+{
+    Store *store = site_store(run->site);
+    g_autoptr(GPtrArray) recorded = g_ptr_array_new_with_free_func(recorded_free);
+
+    if (!store_begin(store, error))
+        return NULL;
+    bool applied =
+        apply(&(Edit){recorded}, store, data, error) && write_journal(run, recorded, error);
+    bool kept = store_end(store, applied && keep, error);
+    return applied && kept == keep ? g_steal_pointer(&recorded) : NULL;
+}
+
+static bool rehearse_and_ask(Run *run, EditFunc apply, void *data, GError **error)
+{
+    g_autoptr(GPtrArray) all = attempt(run, apply, data, false, error);
+    g_autoptr(PlanText) text = plan_text_new();
+
+    if (!all)
+        return false;
+    FOR_EACH (const Recorded, recorded, all)
+        plan_text_add(text, recorded->target, recorded->detail);
+    return guard_ask(run, text, "target", false, error);
+}
+
+bool edit_run(Run *run, guint target_count, EditFunc apply, void *data, GError **error)
+{
+    if (!guard_check(run, target_count, false, error) ||
+        (guard_wants_answer(run, target_count, false) &&
+         !rehearse_and_ask(run, apply, data, error)))
+        return false;
+    g_autoptr(GPtrArray) all = attempt(run, apply, data, !run->options.dry_run, error);
+    if (!all)
+        return false;
+
+    run->sink->table(run->sink, NULL, change_columns);
+    FOR_EACH (const Recorded, recorded, all) {
+        JournalEntry entry = entry_for(run, recorded, 0);
+        report_row(run, &entry, NULL,
+                   json_pack("{sb}", "would_change", recorded->changed && run->options.dry_run));
+    }
+    return true;
+}

@@ -1,0 +1,133 @@
+#include "src/ops/site.h"
+
+#include "src/base/error.h"
+#include "src/store/keeper.h"
+
+struct Site {
+    SiteSetup setup;
+    Store *store;
+
+    GMutex inventory_lock;
+    Inventory *inventory;
+
+    GMutex links_lock; /* over the rest */
+    Keeper *keeper;
+    GHashTable *started; /* Backend -> its state; each starts with its first link */
+    GHashTable *links;   /* by all that a link is made from, so an edit gives a new one */
+};
+
+Site *site_open(const SiteSetup *setup, GError **error)
+{
+    Store *store = store_open(setup->db_path, error);
+    if (!store)
+        return NULL;
+
+    Site *site = g_new0(Site, 1);
+    site->setup = *setup;
+    site->store = store;
+    site->started = g_hash_table_new(NULL, NULL);
+    site->links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_mutex_init(&site->inventory_lock);
+    g_mutex_init(&site->links_lock);
+    return site;
+}
+
+static void stop_backend(void *backend, void *state, void *unused)
+{
+    ((const Backend *)backend)->stop(state);
+}
+
+void site_close(Site *site)
+{
+    if (!site)
+        return;
+    g_hash_table_foreach(site->started, stop_backend, NULL);
+    g_hash_table_unref(site->started);
+    g_hash_table_unref(site->links);
+    store_keeper_close(site->keeper);
+    inventory_unref(site->inventory);
+    store_close(site->store);
+    g_mutex_clear(&site->inventory_lock);
+    g_mutex_clear(&site->links_lock);
+    g_free(site);
+}
+
+const Config *site_config(const Site *site)
+{
+    return site->setup.config;
+}
+
+Store *site_store(const Site *site)
+{
+    return site->store;
+}
+
+Inventory *site_inventory(Site *site, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&site->inventory_lock);
+    gint64 revision;
+
+    if (!store_revision(site->store, &revision, error))
+        return NULL;
+    if (!site->inventory || site->inventory->revision != revision) {
+        inventory_unref(site->inventory);
+        site->inventory = store_load_inventory(site->store, error);
+    }
+    return site->inventory ? inventory_ref(site->inventory) : NULL;
+}
+
+const Backend *site_backend(const Site *site, const char *url)
+{
+    const char *scheme = g_uri_peek_scheme(url);
+
+    for (const Backend *const *backend = site->setup.backends; scheme && *backend; backend++)
+        if (g_strv_contains((*backend)->schemes, scheme))
+            return *backend;
+    return NULL;
+}
+
+static void *backend_state(Site *site, const Backend *backend, GError **error)
+{
+    void *state = g_hash_table_lookup(site->started, backend);
+
+    if (state || (!site->keeper && !(site->keeper = store_keeper_open(site->store, error))))
+        return state;
+    state = backend->start(&(BackendHost){site->keeper, site->setup.trace}, error);
+    if (state)
+        g_hash_table_insert(site->started, (Backend *)backend, state);
+    return state;
+}
+
+static char *link_key(const Endpoint *endpoint)
+{
+    const char *parts[] = {endpoint->url, endpoint->user, endpoint->secret, endpoint->ca_file,
+                           endpoint->pin};
+    GString *key = g_string_new(NULL);
+
+    g_string_printf(key, "%" G_GINT64_FORMAT, endpoint->id);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_string_append(g_string_append_c(key, '\n'), parts[i] ? parts[i] : "");
+    return g_string_free(key, false);
+}
+
+Link *site_link(Site *site, const Endpoint *endpoint, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&site->links_lock);
+    g_autofree char *key = link_key(endpoint);
+    Link *link = g_hash_table_lookup(site->links, key);
+    if (link)
+        return link;
+
+    const Backend *backend = site_backend(site, endpoint->url);
+    if (!backend) {
+        error_set(error, ERR_UNSUPPORTED, "this rackhelm cannot talk to %s", endpoint->url);
+        return NULL;
+    }
+    void *state = backend_state(site, backend, error);
+    if (!state)
+        return NULL;
+    LinkOptions options = config_link_options(site->setup.config, endpoint);
+    link = backend->link_new(state, endpoint, &options);
+    g_hash_table_insert(site->links, g_steal_pointer(&key), link);
+    return link;
+}
