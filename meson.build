@@ -30,6 +30,7 @@ add_project_arguments(
 fs = import('fs')
 embedded_files = [
   'data/migrations/001-initial.sql',
+  'man/rackhelm-troubleshooting.7.scd',
   'data/profiles/amd.json',
   'data/profiles/christmann.json',
   'data/profiles/cray.json',
@@ -59,6 +60,10 @@ subdir('src/model')
 subdir('backends/redfish/map')
 subdir('src/store')
 subdir('src/ops')
+subdir('src/commands')
+subdir('backends/redfish')
+subdir('ui/cli')
+executable('rackhelm', 'ui/cli/main.c', dependencies: [cli, redfish], install: true)
 
 subdir('backends/sim')
 executable('rackhelm-sim', 'ui/sim/main.c', dependencies: sim, install: true)

@@ -7,7 +7,7 @@
 typedef struct Invocation Invocation;
 
 typedef enum {
-    COMMAND_CHANGES = 1 << 0,   /* alters a device or the inventory, so --readonly refuses it */
+    COMMAND_CHANGES = 1 << 0,   /* alters a device or the inventory */
     COMMAND_NO_SITE = 1 << 1,   /* works without a database; run->site may be NULL */
     COMMAND_FRONT_END = 1 << 2, /* has no handler: only the shell can start it */
 } CommandFlags;
@@ -28,6 +28,9 @@ typedef struct {
 
 /* Of Command, in the order of --help. */
 const GPtrArray *commands_all(void);
+/* By its whole name; NULL when there is none. */
+const Command *command_find(const char *name);
+/* A NULL command stands for the console. */
 bool command_takes_option(const Command *command, const Option *option);
 
 /* Runs a parsed command line to its end on the calling thread, sends everything to the sink,

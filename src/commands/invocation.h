@@ -17,13 +17,22 @@ void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
 
 bool invocation_has(const Invocation *invocation, const char *option);
+/* --help or --version, which need no database. */
+bool invocation_asks_for_help(const Invocation *invocation);
 /* The value given last, or NULL. */
 const char *invocation_value(const Invocation *invocation, const char *option);
 /* Every value given, split at commas. Never NULL; the caller frees it. */
 GStrv invocation_list(const Invocation *invocation, const char *option);
+/* The same list, each checked against choices written "a|b". */
+GStrv invocation_choices(const Invocation *invocation, const char *option, const char *choices,
+                         GError **error);
 /* These leave *value alone when the option was not given. */
 bool invocation_duration(const Invocation *invocation, const char *option, gint64 *value,
                          GError **error);
+/* Durations that cannot be zero: any timeout, and --interval. */
+bool invocation_timeout(const Invocation *invocation, const char *option, gint64 *value,
+                        GError **error);
+bool invocation_interval(const Invocation *invocation, gint64 *value, GError **error);
 bool invocation_count(const Invocation *invocation, const char *option, int min, int max,
                       int *value, GError **error);
 /* Takes over the global options of an outer command line that this one does not give itself. */

@@ -13,3 +13,5 @@ typedef struct {
 } Option;
 
 extern const Option all_options[];
+
+const Option *option_find(const char *name);

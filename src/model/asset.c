@@ -1,7 +1,6 @@
 #include "src/model/asset.h"
 
 #include "src/base/collections.h"
-#include "src/base/error.h"
 
 Asset *asset_new(AssetKind kind)
 {
@@ -44,12 +43,6 @@ bool asset_holds_nodes(const Asset *asset)
         if (child->kind == ASSET_NODE || asset_holds_nodes(child))
             return true;
     return false;
-}
-
-GError *asset_absence(const Asset *asset)
-{
-    return asset->missing ? error_new(ERR_NODE_MISSING, "the last discovery did not find it")
-                          : NULL;
 }
 
 int endpoint_node_count(const Endpoint *endpoint)

@@ -58,7 +58,5 @@ void asset_free(Asset *asset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Asset, asset_free)
 
 bool asset_holds_nodes(const Asset *asset);
-/* ERR_NODE_MISSING for an asset that the last discovery did not find, else NULL. */
-GError *asset_absence(const Asset *asset);
 /* Its nodes that are not missing. */
 int endpoint_node_count(const Endpoint *endpoint);

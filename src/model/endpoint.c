@@ -65,3 +65,10 @@ char *endpoint_url_normalize(const char *typed, bool allow_plaintext, GError **e
     return g_uri_join(G_URI_FLAGS_NONE, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
                       g_uri_get_port(uri), "", NULL, NULL);
 }
+
+bool endpoint_pin_check(const char *pin, GError **error)
+{
+    return g_regex_match_simple("^sha256//[A-Za-z0-9+/]{43}=$", pin, G_REGEX_DOLLAR_ENDONLY, 0) ||
+           error_set(error, ERR_BAD_VALUE,
+                     "\"%s\" is no key: write sha256// and 44 characters of base64", pin);
+}

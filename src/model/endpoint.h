@@ -29,3 +29,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Endpoint, endpoint_free)
 
 /* Checks a URL as typed and returns its stored form; a bare host means https. */
 char *endpoint_url_normalize(const char *typed, bool allow_plaintext, GError **error);
+/* Whether it is written as a pin must be. Fails with ERR_BAD_VALUE. */
+bool endpoint_pin_check(const char *pin, GError **error);

@@ -11,7 +11,8 @@
 
 enum {
     SELECTED = 1,
-    NAMED = 2
+    NAMED = 2,
+    NAMED_ITSELF = 4
 };
 
 typedef struct {
@@ -86,13 +87,16 @@ static GHashTable *resolver_groups(Resolver *resolver)
 static bool mark_name(Resolver *resolver, const char *word, guint8 marks)
 {
     const Endpoint *endpoint = inventory_endpoint(resolver->inventory, word);
+    const Asset *asset = inventory_asset(resolver->inventory, word);
+
+    if (asset && marks & NAMED)
+        mark(resolver, asset_place(resolver->inventory, asset), NAMED_ITSELF);
     if (endpoint) {
         mark(resolver, endpoint->index, marks);
-        FOR_EACH (const Asset, asset, endpoint->assets)
-            mark(resolver, asset_place(resolver->inventory, asset), marks);
+        FOR_EACH (const Asset, inside, endpoint->assets)
+            mark(resolver, asset_place(resolver->inventory, inside), marks);
         return true;
     }
-    const Asset *asset = inventory_asset(resolver->inventory, word);
     if (asset) {
         mark_asset(resolver, asset, marks);
         return true;
@@ -270,4 +274,9 @@ bool selection_has_endpoint(const Selection *selection, const Endpoint *endpoint
 bool selection_names_asset(const Selection *selection, const Asset *asset)
 {
     return selection->marks[asset_place(selection->inventory, asset)] & NAMED;
+}
+
+bool selection_names_asset_itself(const Selection *selection, const Asset *asset)
+{
+    return selection->marks[asset_place(selection->inventory, asset)] & NAMED_ITSELF;
 }

@@ -23,3 +23,4 @@ bool selection_has_endpoint(const Selection *selection, const Endpoint *endpoint
 /* It was reached by its own name or by that of what holds it, not through a tag, a rack or "all".
  */
 bool selection_names_asset(const Selection *selection, const Asset *asset);
+bool selection_names_asset_itself(const Selection *selection, const Asset *asset);

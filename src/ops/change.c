@@ -70,8 +70,7 @@ static void plan_all(Change *change)
     g_autoptr(GPtrArray) assets = g_ptr_array_new();
 
     FOR_EACH (const Job, job, change->jobs)
-        if (!job->error)
-            g_ptr_array_add(assets, (Asset *)job->step.asset);
+        g_ptr_array_add(assets, (Asset *)job->step.asset);
     g_autoptr(GPtrArray) samples = sampling_plan_states(change->inventory, assets);
     sampling_run(run, samples, patience, plan_sampled, change);
 }
@@ -297,7 +296,6 @@ bool change_run(Run *run, Inventory *inventory, const GPtrArray *assets, const C
         Job *job = g_new0(Job, 1);
         job->step.asset = asset;
         job->entry = report_entry(run, 0, asset->name, NULL);
-        job->error = asset_absence(asset);
         g_ptr_array_add(jobs, job);
         g_hash_table_insert(jobs_by_asset, asset, job);
     }

@@ -239,7 +239,8 @@ static bool follow_inventory(Collector *collector, GError **error)
     inventory_unref(collector->inventory);
     collector->selection = selection;
     collector->inventory = g_steal_pointer(&inventory);
-    collector->setup.on_inventory(collector->inventory, collector->setup.data);
+    if (collector->setup.on_inventory)
+        collector->setup.on_inventory(collector->inventory, collector->setup.data);
     FOR_EACH (const Endpoint, endpoint, selection->endpoints)
         if (endpoint->assets->len > 0)
             watch_endpoint(collector, endpoint);

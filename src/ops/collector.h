@@ -12,7 +12,7 @@ typedef struct Collector Collector;
 typedef struct {
     const char *targets; /* NULL for all */
     gint64 interval_us;
-    void (*on_inventory)(Inventory *inventory, void *data);
+    void (*on_inventory)(Inventory *inventory, void *data); /* may be NULL */
     void (*on_sample)(Sample *sample, void *data);
     void (*on_error)(const GError *error, void *data); /* the database failed; it goes on */
     void *data;

@@ -141,12 +141,19 @@ static const char *job_name(const void *job)
     return ((const Job *)job)->endpoint->name;
 }
 
-void discovery_run(Run *run, const GPtrArray *endpoints)
+static GPtrArray *jobs_new(const GPtrArray *endpoints)
 {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *jobs = g_ptr_array_new_with_free_func(g_free);
 
     FOR_EACH (const Endpoint, endpoint, endpoints)
         g_ptr_array_add(jobs, g_memdup2(&(Job){endpoint}, sizeof(Job)));
+    return jobs;
+}
+
+void discovery_run(Run *run, const GPtrArray *endpoints)
+{
+    g_autoptr(GPtrArray) jobs = jobs_new(endpoints);
+
     run->sink->table(run->sink, NULL, columns);
     fanout_run(run,
                &(FanoutPlan){jobs, DEFAULT_WIDTH, job_name, work, .finish = finish, .data = run});
@@ -170,4 +177,18 @@ bool discovery_refresh(Site *site, const Endpoint *endpoint, Cancel *cancel, GEr
     g_autoptr(GPtrArray) findings = survey ? store_survey(&run, endpoint, survey, error) : NULL;
 
     return findings;
+}
+
+static void refresh_one(void *job, void *data)
+{
+    const Run *run = data;
+
+    discovery_refresh(run->site, ((Job *)job)->endpoint, run->cancel, NULL);
+}
+
+void discovery_refresh_all(Run *run, const GPtrArray *endpoints)
+{
+    g_autoptr(GPtrArray) jobs = jobs_new(endpoints);
+
+    fanout_run(run, &(FanoutPlan){jobs, DEFAULT_WIDTH, job_name, refresh_one, .data = run});
 }

@@ -11,3 +11,5 @@ void discovery_run(Run *run, const GPtrArray *endpoints);
 bool discovery_is_due(const Sample *sample);
 /* Discovers one endpoint without a word but to the journal. It blocks. */
 bool discovery_refresh(Site *site, const Endpoint *endpoint, Cancel *cancel, GError **error);
+/* The same for many at once. One that fails keeps what was stored. */
+void discovery_refresh_all(Run *run, const GPtrArray *endpoints);

@@ -98,7 +98,8 @@ void fanout_run(Run *run, const FanoutPlan *plan)
         start_next(&fanout);
         g_hash_table_add(finished, item);
         progress.done++;
-        plan->finish(item, plan->data);
+        if (plan->finish)
+            plan->finish(item, plan->data);
     }
     run->sink->progress(run->sink, NULL);
     for (guint i = 0; i < threads->len; i++)

@@ -13,7 +13,7 @@ typedef struct {
      * fanout_done called later from any thread. Both must end soon once the run is cancelled. */
     void (*work)(void *item, void *data);
     void (*start)(void *item, Fanout *fanout, void *data);
-    /* On the calling thread. */
+    /* On the calling thread; may be NULL. */
     void (*finish)(void *item, void *data);
     void *data;
 } FanoutPlan;

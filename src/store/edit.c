@@ -71,6 +71,14 @@ bool store_save_endpoint(Store *store, Endpoint *endpoint, GString *changes, GEr
            record_save(store, &endpoint_record, endpoint, error) && store_touch(store, error);
 }
 
+char *store_endpoint_at_same_url(Store *store, const Endpoint *endpoint)
+{
+    g_auto(Query) query = query_start(store, "SELECT name FROM endpoint WHERE url = ? AND id != ?",
+                                      VALUES(TEXT(endpoint->url), INTEGER(endpoint->id)));
+
+    return query_next(&query) ? g_strdup(query_text(&query)) : NULL;
+}
+
 /* Runs one statement, and moves the revision on when it changed a row. */
 static bool edit(Store *store, const char *sql, const Value *values, bool *ret_changed,
                  GError **error)

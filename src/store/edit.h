@@ -11,6 +11,8 @@ bool store_name_is_taken(Store *store, const char *name, bool *ret, GError **err
 bool store_save_endpoint(Store *store, Endpoint *endpoint, GString *changes, GError **error);
 /* A copy that may be altered and saved. */
 Endpoint *store_load_endpoint(Store *store, gint64 endpoint_id, GError **error);
+/* The name of another endpoint with its URL, or NULL. */
+char *store_endpoint_at_same_url(Store *store, const Endpoint *endpoint);
 bool store_remove_endpoint(Store *store, const Endpoint *endpoint, GError **error);
 /* Lets its refused passwords be tried again. */
 bool store_unlock_endpoint(Store *store, const Endpoint *endpoint, bool *ret_changed,

@@ -1,0 +1,52 @@
+/* Single HTTP exchanges on libcurl's multi interface. Everything here runs on the loop's thread. */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "src/base/loop.h"
+
+typedef struct Http Http;
+typedef struct HttpExchange HttpExchange;
+
+typedef struct {
+    const char *method;
+    const char *url;
+    const char *body;           /* or NULL */
+    struct curl_slist *headers; /* the exchange takes these over */
+    const char *user;           /* with password, for Basic; or NULL */
+    const char *password;
+    const char *ca_file; /* with neither this nor a pin, any key is taken */
+    const char *pin;
+    const char *ciphers;
+    const char *proxy;
+    gint64 timeout_us;
+    bool learn_key;
+    bool at_most_once;
+} HttpRequest;
+
+typedef struct {
+    int status; /* 0 when no answer came */
+    GString *body;
+    char *location;
+    char *etag;
+    char *retry_after;
+    char *token;
+    char *key;      /* the pin of the server's key, for learn_key */
+    GError *error;  /* the exchange broke, maybe after the status came */
+    bool sent;      /* the server may have seen the request */
+    bool transient; /* the error may well be gone on a second try */
+} HttpResponse;
+
+/* The callee may take fields out of the response. */
+typedef void (*HttpDone)(HttpResponse *response, void *data);
+
+/* Makes the loop too, since it watches the sockets. */
+Http *http_start(GError **error);
+/* From another thread, when no exchange is left. */
+void http_stop(Http *http);
+Loop *http_loop(const Http *http);
+
+/* The request's strings must last until done, which is called later and exactly once. */
+HttpExchange *http_send(Http *http, const HttpRequest *request, HttpDone done, void *data);
+/* Calls done before it returns, with a copy of the error. */
+void http_abort(HttpExchange *exchange, const GError *error);

@@ -1,0 +1,36 @@
+/* Any request to a Redfish service, with its whole reply. Reads are retried a few times; a write is
+ * sent again only where the answer (a redirect, a 401) proves that it had no effect. */
+#pragma once
+
+#include "backends/redfish/client.h"
+
+typedef struct {
+    const char *method;
+    const char *uri;
+    json_t *body;         /* or NULL */
+    const char *if_match; /* or NULL */
+    Cancel *cancel;
+    bool learn_key; /* anonymous, to any key, and the reply has that key */
+} RequestSpec;
+
+typedef struct {
+    int status;   /* 0 when no answer came */
+    json_t *body; /* or NULL */
+    char *location;
+    char *etag;
+    char *token;
+    char *key;
+    gint64 retry_after_us; /* 0 when not given */
+    bool sent;             /* the service may have seen it */
+    GError *error; /* set unless the status is 2xx and, for a 200 to a GET, the body is JSON */
+} Reply;
+
+void reply_clear(Reply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reply, reply_clear)
+
+/* Runs on the loop's thread, and may take fields out of the reply. */
+typedef void (*ReplyDone)(Reply *reply, void *data);
+
+void redfish_submit(RedfishClient *client, const RequestSpec *spec, ReplyDone done, void *data);
+/* Blocks, so not for the loop's thread. */
+Reply redfish_call(RedfishClient *client, const RequestSpec *spec);

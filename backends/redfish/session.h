@@ -1,0 +1,18 @@
+/* Opening and closing the one session of a client. Everything here runs on the loop's thread. */
+#pragma once
+
+#include "backends/redfish/state.h"
+
+#define HINT_NO_BASIC "no-basic"
+#define HINT_NO_SESSIONS "no-sessions"
+
+bool session_is_possible(RedfishClient *client);
+void session_learn_root(RedfishClient *client, json_t *root);
+/* Queues the next step toward a session. After it there is a token, or session_is_possible has
+ * turned false, or the queue has failed, or it is time to call this again. */
+void session_open(RedfishClient *client);
+void session_close(RedfishClient *client);
+/* For the response to a request that carried the token. True when it should be sent again. */
+bool session_review(Request *request, Reply *reply);
+/* Once for each client: closes the sessions that a crashed process left. */
+void session_close_abandoned(RedfishClient *client);

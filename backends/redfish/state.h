@@ -1,0 +1,108 @@
+/* What service.c, queue.c and login.c share. Unless marked, it belongs to the loop's thread. */
+#pragma once
+
+#include "backends/redfish/http.h"
+#include "backends/redfish/request.h"
+#include "src/base/secret.h"
+
+typedef struct {
+    BackendHost host;
+    Http *http;
+    Loop *loop;
+    SecretCache *secrets;
+    GThreadPool *secret_readers;
+
+    GHashTable *busy; /* the clients that have work */
+    LoopTimer sweep_timer;
+    int swept_generation;
+    gint64 next_deadline;
+    bool stopping;
+    Cancel *at_stop;     /* for errands that nobody needs once we stop */
+    Cancel *after_grace; /* for those that would leave a session open if cut short */
+
+    GMutex lock; /* over the rest */
+    GCond drained_changed;
+    bool drained;
+    GPtrArray *clients;
+} Service;
+
+typedef enum {
+    CARRIES_NOTHING,
+    CARRIES_BASIC,
+    CARRIES_TOKEN,
+    CARRIES_LOGIN, /* the password is in the body */
+} Credential;
+
+#define NO_TICKET (-1)
+
+typedef struct {
+    RedfishClient *client;
+    const char *method;
+    char *url;
+    GError *bad_link; /* instead of a URL */
+    char *body;
+    char *if_match;
+    Cancel *cancel;
+    gint64 timeout_us;
+    bool learn_key;
+    ReplyDone done;
+    void *data;
+
+    bool is_step;     /* part of logging in or out; its credential is fixed, and it goes first */
+    bool needs_login; /* it was refused without one, although the standard has it open */
+    Credential credential;
+    char *secret; /* the password or token that it carries */
+    Login login;
+    int ticket;
+
+    int redirects, retries, relogins;
+    gint64 queued_us, started_us;
+    HttpExchange *exchange;
+} Request;
+
+typedef struct {
+    char *password;
+    Login login;
+    gint64 password_since_us; /* an older reading of the secret will not do */
+    gint64 proven_us;         /* when the password last worked; 0 for never */
+    int password_carriers;    /* requests under way that carry it */
+    gint64 waiting_since_us;  /* for a ticket */
+    bool basic_refused;
+
+    int keepers; /* the users that want a session */
+    bool root_read;
+    char *sessions_uri;
+    gint64 no_session_until_us;
+    GError *no_session_error;
+    char *token;
+    char *session_uri;
+    gint64 token_us;
+    bool token_proven;
+    bool token_replaces_lost;
+    bool token_lost;
+    bool logout_wanted;
+    bool abandoned_sought;
+} LoginState;
+
+struct RedfishClient {
+    /* These never change, so any thread may read them. */
+    Link link;
+    Service *service;
+    gint64 endpoint_id;
+    char *name, *url, *user, *secret, *ca_file;
+    LinkOptions options;
+
+    GHashTable *hints; /* under the service's lock */
+
+    char *pin;
+    LoginState auth;
+    bool stepping; /* a step is under way, and the queue waits for it */
+    GQueue waiting;
+    GQueue running;
+    LoopTimer resume_timer; /* while it is set, nothing is sent */
+    bool pumping;
+    bool unwell; /* retries did not help, so make none until something works */
+    int timeouts_in_a_row;
+    gint64 answered_us;
+    gint64 slowest_us;
+};

@@ -1,0 +1,151 @@
+#include "backends/redfish/write.h"
+
+#include <string.h>
+
+#include "backends/redfish/request.h"
+#include "backends/redfish/task.h"
+#include "src/base/error.h"
+
+#define BUSY_PATIENCE_US (45 * G_TIME_SPAN_SECOND)
+#define FIRST_BUSY_PAUSE_US (500 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_BUSY_PAUSE_US (10 * G_TIME_SPAN_SECOND)
+#define MOST_CONFLICTS 3
+
+/* The ways that firmware wants its own ETag back, in the order to try them. */
+typedef enum {
+    ETAG_VERBATIM,
+    ETAG_STRONG,
+    ETAG_UNQUOTED,
+    ETAG_NONE
+} EtagForm;
+
+typedef struct {
+    RedfishClient *client;
+    const char *resource;
+    RequestSpec spec;
+    bool etag_read;
+    char *etag;
+    EtagForm form;
+    int conflicts;
+} Write;
+
+static char *etag_in_form(const char *etag, EtagForm form)
+{
+    if (!etag || form == ETAG_NONE)
+        return NULL;
+    if (form != ETAG_VERBATIM && g_str_has_prefix(etag, "W/"))
+        etag += 2;
+    if (form == ETAG_UNQUOTED && etag[0] == '"')
+        return g_strndup(etag + 1, strcspn(etag + 1, "\""));
+    return g_strdup(etag);
+}
+
+static bool etag_is_usable(const char *etag)
+{
+    g_autofree char *bare = etag_in_form(etag, ETAG_UNQUOTED);
+
+    for (const char *at = etag; at && *at; at++)
+        if (!g_ascii_isprint(*at))
+            return false;
+    return bare && *bare;
+}
+
+/* Reads the resource's present ETag; *ret_changed says whether it differs from the last one. */
+static bool read_etag(Write *write, bool *ret_changed, GError **error)
+{
+    g_auto(Reply) reply = redfish_call(
+        write->client, &(RequestSpec){"GET", write->resource, .cancel = write->spec.cancel});
+    const char *etag = reply.etag;
+
+    if (reply.error) {
+        g_propagate_error(error, g_steal_pointer(&reply.error));
+        return false;
+    }
+    if (!etag_is_usable(etag))
+        etag = json_string_value(json_object_get(reply.body, "@odata.etag"));
+    if (!etag_is_usable(etag))
+        etag = NULL;
+    *ret_changed = !write->etag_read || g_strcmp0(etag, write->etag) != 0;
+    write->etag_read = true;
+    g_free(write->etag);
+    write->etag = g_strdup(etag);
+    return true;
+}
+
+/* After a 412 or 428. False when nothing is left to try, or with an error. */
+static bool choose_next_etag(Write *write, GError **error)
+{
+    g_autofree char *refused = etag_in_form(write->etag, write->form);
+    bool changed;
+
+    if (!read_etag(write, &changed, error))
+        return false;
+    if (changed)
+        return write->etag && write->conflicts++ < MOST_CONFLICTS;
+    while (write->form < ETAG_NONE) {
+        g_autofree char *next = etag_in_form(write->etag, ++write->form);
+        if (g_strcmp0(next, refused) != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool conclude(Write *write, Reply *reply, GError **error)
+{
+    /* A gateway that gave up may have passed the request on first. */
+    bool in_doubt = (!reply->status && reply->sent) || reply->status == 502 || reply->status == 504;
+
+    if (in_doubt)
+        return error_set(error, ERR_UNCONFIRMED, "the request was sent, but: %s",
+                         reply->error->message);
+    if (reply->error) {
+        g_propagate_error(error, g_steal_pointer(&reply->error));
+        return false;
+    }
+    return reply->status != 202 || task_await(write->client, reply, write->spec.cancel, error);
+}
+
+static bool send_until_settled(Write *write, GError **error)
+{
+    gint64 busy_until = g_get_monotonic_time() + BUSY_PATIENCE_US, pause_us = FIRST_BUSY_PAUSE_US;
+
+    for (;;) {
+        g_autofree char *if_match = etag_in_form(write->etag, write->form);
+        g_autoptr(GError) failure = NULL;
+        write->spec.if_match = if_match;
+        g_auto(Reply) reply = redfish_call(write->client, &write->spec);
+
+        if ((reply.status == 412 || reply.status == 428) && choose_next_etag(write, &failure))
+            continue;
+        if (failure) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (!reply.status || !error_is(reply.error, ERR_BMC_BUSY) ||
+            g_get_monotonic_time() >= busy_until ||
+            !cancel_sleep(write->spec.cancel,
+                          CLAMP(reply.retry_after_us, pause_us, LONGEST_BUSY_PAUSE_US), NULL))
+            return conclude(write, &reply, error);
+        pause_us = MIN(2 * pause_us, LONGEST_BUSY_PAUSE_US);
+    }
+}
+
+bool redfish_act(RedfishClient *client, const char *resource, const char *target, json_t *arguments,
+                 Cancel *cancel, GError **error)
+{
+    Write write = {client, resource, {"POST", target, arguments, .cancel = cancel}};
+    bool accepted = send_until_settled(&write, error);
+
+    g_free(write.etag);
+    return accepted;
+}
+
+bool redfish_patch(RedfishClient *client, const char *resource, json_t *fields, Cancel *cancel,
+                   GError **error)
+{
+    Write write = {client, resource, {"PATCH", resource, fields, .cancel = cancel}};
+    bool accepted = read_etag(&write, &(bool){false}, error) && send_until_settled(&write, error);
+
+    g_free(write.etag);
+    return accepted;
+}

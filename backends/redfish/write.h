@@ -1,0 +1,11 @@
+/* Changes to a Redfish service, with ETags, "busy" answers and tasks seen through. They block. */
+#pragma once
+
+#include "backends/redfish/client.h"
+
+/* Both succeed once the service has accepted the change and any task for it has ended well. They
+ * fail with ERR_UNCONFIRMED when it may have acted all the same. */
+bool redfish_act(RedfishClient *client, const char *resource, const char *target, json_t *arguments,
+                 Cancel *cancel, GError **error);
+bool redfish_patch(RedfishClient *client, const char *resource, json_t *fields, Cancel *cancel,
+                   GError **error);

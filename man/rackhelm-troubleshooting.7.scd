@@ -1,0 +1,491 @@
+rackhelm-troubleshooting(7)
+
+# NAME
+
+rackhelm-troubleshooting - symptom, cause and fix for every error code
+
+# DESCRIPTION
+
+Every error ends in a code in brackets, and a failed row has the same code in
+its *error* field. *rackhelm explain* _CODE_ prints the section of that code.
+Adding *-v* to a command shows each request and its answer.
+
+# USAGE AND INPUT
+
+These exit with status 2. Nothing was changed.
+
+## usage
+
+*Symptom:* A command, an option or the number of arguments is refused.
+
+*Cause:* A typing slip, or an option that belongs to another command.
+
+*Fix:* Run *rackhelm help* _COMMAND_. Quote nodesets, since the shell gives its
+own meaning to brackets, "!" and "&".
+
+## bad-value
+
+*Symptom:* A duration, number, URL, name, key or choice is refused.
+
+*Cause:* It is not written as the message asks.
+
+*Fix:* Write durations like 500ms, 90s, 5m or 2h, and URLs like
+https://HOST[:PORT]. Names and tags start with a letter or a digit, and hold
+only those, ".", "\_" and "-".
+
+## bad-nodeset
+
+*Symptom:* TARGETS cannot be read.
+
+*Cause:* A bracket is open, a range runs backward or mixes paddings, an operator
+has no operand, or it stands for more than 1,000,000 names.
+
+*Fix:* Write it like 'r[1-3]n[01-40]!r2n07', in quotes. See *rackhelm*(1).
+
+## unknown-target
+
+*Symptom:* Nothing has that name or tag.
+
+*Cause:* A slip, other padding (n1 is not n01), or another database.
+
+*Fix:* Take the suggestion, or look it up with *ls*, *endpoint list* or
+*tag list*. Check *--db* and RACKHELM_DB. The nodes of a chassis get their names
+at its first *discover*.
+
+## empty-targets
+
+*Symptom:* TARGETS selects nothing that the command can work on.
+
+*Cause:* The operators cancel out, the inventory is empty, or a power command
+got only chassis that hold no node.
+
+*Fix:* Try the nodeset with *ls*. Switch a blade slot by its name, as
+*ls chassis* gives it.
+
+## name-taken
+
+*Symptom:* A name is in use.
+
+*Cause:* Endpoints, nodes, chassis and racks share one set of names.
+
+*Fix:* See what has it with *show* _NAME_. Choose another, or *rename* that one.
+To change an endpoint that exists, use *endpoint set*.
+
+## plaintext
+
+*Symptom:* An http:// URL is refused.
+
+*Cause:* The password would cross the network in the clear.
+
+*Fix:* Use https. For a device without TLS on a network that you trust, add
+*--allow-plaintext*.
+
+## config
+
+*Symptom:* The configuration file is refused.
+
+*Cause:* It cannot be read, or has a section, key or value that is not known.
+
+*Fix:* Correct what the message names; see *rackhelm.conf*(5). To go on at once
+with the defaults, pass *--config /dev/null*.
+
+## file
+
+*Symptom:* A file named on the command line cannot be read or written.
+
+*Cause:* A wrong path, or no permission.
+
+*Fix:* Check the path, and the permissions of its folder.
+
+# GUARDS
+
+These exit with status 4. Nothing was changed.
+
+## needs-confirmation
+
+*Symptom:* A change is refused in a script, a pipe or cron.
+
+*Cause:* It can interrupt work, so it asks first, and there is no terminal.
+
+*Fix:* Look at the plan with *--dry-run*, then pass *--yes*.
+
+## declined
+
+*Symptom:* A change stopped at its question.
+
+*Cause:* The answer was not "y" or "yes".
+
+*Fix:* Run it again and answer "y".
+
+## readonly
+
+*Symptom:* Every change is refused.
+
+*Cause:* *--readonly* was given, or the configuration has "readonly = true".
+
+*Fix:* Leave the option out, or change the configuration. *--dry-run* works in
+read-only mode.
+
+## max-targets
+
+*Symptom:* A change is refused for the number of its targets.
+
+*Cause:* There are more than *--max-targets* or the configuration allows.
+
+*Fix:* Check the nodeset with *ls*. If it is right, add *--force=max-targets*.
+
+## node-busy
+
+*Symptom:* A change is refused because another is at work on the same node.
+
+*Cause:* Another process, or another action in the console, has not finished.
+
+*Fix:* *journal* shows it as pending, and who started it. Wait, or add
+*--force=busy*, as when cutting the power under a shutdown that hangs.
+
+# THE DATABASE
+
+## db-open
+
+*Symptom:* The database cannot be opened or created.
+
+*Cause:* Its folder cannot be written, or the file belongs to another user or
+can be written by anyone. It names commands to run, so it must be yours alone.
+
+*Fix:* Check *--db* and RACKHELM_DB, run as its owner, and give it mode 0600.
+Keep it on a local disk; SQLite's WAL mode does not work over NFS.
+
+## db-newer
+
+*Symptom:* The database is refused as too new. It was not changed.
+
+*Cause:* A later version of rackhelm has upgraded it.
+
+*Fix:* Use that version, or a copy of the database from before the upgrade.
+
+## db-damaged
+
+*Symptom:* The database is refused as damaged or foreign. It was not changed.
+
+*Cause:* *--db* names some other file, or a disk fault or a copy made while it
+was in use has broken it.
+
+*Fix:* Check the path. Restore a backup, or save what is left with
+"sqlite3 OLD .recover | sqlite3 NEW". In an emergency, enrol the BMC that you
+need in a new database with *--db*.
+
+## db-busy
+
+*Symptom:* A command gives up after waiting 10 seconds for the database.
+
+*Cause:* Another program holds a write lock: an sqlite3 shell in a transaction,
+or a process that was stopped in the middle of one.
+
+*Fix:* Find it with "fuser -v" on the database, and end or continue it.
+
+## db-write
+
+*Symptom:* The database cannot be written. No change is sent to a device unless
+the journal has taken it.
+
+*Cause:* The disk is full, failing or read-only.
+
+*Fix:* Free some space. In an emergency, copy the database with its -wal file to
+another disk, such as /dev/shm, and pass *--db*.
+
+# LOGGING IN
+
+## secret
+
+*Symptom:* No password could be read, so nothing was sent to the BMC.
+
+*Cause:* The file is gone, the variable is not set in this process, or the
+command failed or took over a minute. The first line must hold the password, as
+UTF-8 of at most 1,024 bytes.
+
+*Fix:* *show* _NAME_ gives the reference. Mend what it points to, or replace it
+with *endpoint set*.
+
+## bmc-auth
+
+*Symptom:* The BMC refused the login.
+
+*Cause:* The user or the password is wrong, or the account is disabled, locked,
+or not allowed to use Redfish.
+
+*Fix:* Correct the secret, or the user with *endpoint set*. The same password is
+tried at most twice, so repeating the command cannot lock the account.
+
+## bmc-auth-held
+
+*Symptom:* The password is not sent at all.
+
+*Cause:* The BMC refused it twice, and more tries could lock the account.
+
+*Fix:* Correct the secret; a new one is tried at once. If the fault was on the
+BMC and has been mended, run *endpoint unlock* _TARGETS_.
+
+## bmc-forbidden
+
+*Symptom:* The login works, but the request is not allowed.
+
+*Cause:* The account's role is too low, or the feature needs a licence.
+
+*Fix:* Give the account the Operator role for power control; ReadOnly is enough
+for inventory and sensors.
+
+## bmc-password-change
+
+*Symptom:* The BMC wants a new password before it does anything else.
+
+*Cause:* The password is the factory's, or it has expired.
+
+*Fix:* Set a new one on the BMC's web page, or at the account named in the
+message, and then update the secret.
+
+## bmc-sessions-full
+
+*Symptom:* The BMC has no free session, and does not take Basic instead.
+
+*Cause:* Other tools or browser tabs left theirs open. A BMC has as few as 8.
+
+*Fix:* End some on its web page, or wait for them to time out, often in 30
+minutes. rackhelm holds one for each process, and tries again after a minute.
+
+# TLS
+
+## tls-key-changed
+
+*Symptom:* The BMC presents another key than the pinned one. No credentials were
+sent.
+
+*Cause:* A new certificate, a firmware reset or a new board. Otherwise another
+device has its address, or somebody is intercepting the connection.
+
+*Fix:* Find out which. Then run *endpoint trust* _NAME_, with *--key* if you
+have the new key from the device itself, and *discover* _NAME_.
+
+## tls-untrusted
+
+*Symptom:* The certificate does not verify against the endpoint's CA.
+
+*Cause:* Another CA signed it, it has expired, it does not bear the name or
+address in the URL, or the CA file cannot be read.
+
+*Fix:* Renew it, or correct *--ca* or *--url* with *endpoint set*. To pin the
+key instead, set *--ca* to the empty string.
+
+## tls-handshake
+
+*Symptom:* The TLS handshake fails.
+
+*Cause:* The port does not speak TLS, or old firmware offers only ciphers that
+are off by default.
+
+*Fix:* Check the port. For old firmware, set *ciphers* for that endpoint alone
+in *rackhelm.conf*(5), for example to AES256-GCM-SHA384:AES256-SHA.
+
+# TALKING TO A BMC
+
+## bmc-unreachable
+
+*Symptom:* No connection can be made.
+
+*Cause:* A wrong address, a name that does not resolve, no route to the
+management network, or a BMC that is restarting or has no standby power.
+
+*Fix:* Check the URL in *endpoint list*, then the route and the cable. Proxy
+variables are ignored; set *proxy* in *rackhelm.conf*(5) if you need one.
+
+## bmc-timeout
+
+*Symptom:* The BMC takes the connection but does not answer in time.
+
+*Cause:* It is overloaded, or its web server has hung.
+
+*Fix:* Try a longer *--request-timeout*, and stop other pollers. If it stays so,
+restart the BMC, which leaves its host running.
+
+## bmc-host-header
+
+*Symptom:* The service root answers 400 when it is reached by name.
+
+*Cause:* The BMC checks the Host header against its own idea of its name.
+
+*Fix:* Use its IP address with *endpoint set --url*, or give the BMC that name;
+on iDRAC the attribute is WebServer.1.ManualDNSEntry.
+
+## bmc-redirect
+
+*Symptom:* A redirect or link was not followed.
+
+*Cause:* It leads to another host, from https to http, or through more than 5
+redirects. Credentials go only to the host that was enrolled.
+
+*Fix:* If the other name is the same BMC, use it with *endpoint set --url*.
+
+## bmc-busy
+
+*Symptom:* The BMC says that it is busy. Reads were tried 4 times, and changes
+for 45 seconds.
+
+*Cause:* It is starting, or is still at work on the last power change or a job.
+
+*Fix:* Wait a minute and try again. If the message speaks of other rackhelm
+processes, look for one that has been stopped with Ctrl-Z.
+
+## bmc-not-found
+
+*Symptom:* A resource that the BMC listed is not there.
+
+*Cause:* Hardware was pulled, new firmware has moved it, or the address is no
+Redfish service at all.
+
+*Fix:* Run *discover* _NAME_, and check the URL.
+
+## bmc-error
+
+*Symptom:* The BMC answered with an error, which the message quotes.
+
+*Cause:* It turned the request down, or has a fault of its own.
+
+*Fix:* Act on its words, and look at the request with *-v*. For a lasting status
+500, restart the BMC or update its firmware.
+
+## bmc-bad-reply
+
+*Symptom:* The answer broke off, or is not a JSON object.
+
+*Cause:* The address serves a web page instead of Redfish, Redfish is switched
+off, or the firmware has a fault.
+
+*Fix:* Check the URL, and that Redfish is enabled. *endpoint dump* captures what
+it serves, for a report.
+
+## bmc-too-large
+
+*Symptom:* An answer, or a list, was cut off at a limit.
+
+*Cause:* One answer is over 16 MiB, or the tree passes a limit of
+*rackhelm-redfish*(7). Sound devices stay far below them.
+
+*Fix:* Set "expand = false" for the endpoint in *rackhelm.conf*(5), and check
+that the address is a BMC.
+
+## bmc-task-failed
+
+*Symptom:* The BMC accepted a change, and then reported that it failed.
+
+*Cause:* The message quotes the task's own reason.
+
+*Fix:* Look at the BMC's event log, check with *power status*, and try again.
+
+# CHANGES
+
+## not-discovered
+
+*Symptom:* An endpoint has no nodes or sensors.
+
+*Cause:* *endpoint add* contacts nothing, and no discovery has succeeded since.
+
+*Fix:* Run *discover* _NAME_.
+
+## node-missing
+
+*Symptom:* A node is known, but cannot be read or switched.
+
+*Cause:* The last discovery of its endpoint did not find it.
+
+*Fix:* Put it back and run *discover*; it keeps its name and tags. Nodesets that
+do not name it outright pass over it meanwhile.
+
+## unsupported
+
+*Symptom:* The device does not offer what was asked.
+
+*Cause:* It lists no such reset type. A graceful request is never turned into a
+forced one.
+
+*Fix:* Use *power off* or *power cycle* if cutting the power is acceptable.
+After a firmware update, run *discover* to learn what it offers now.
+
+## power-state
+
+*Symptom:* The node is in the wrong state for the change.
+
+*Cause:* *reboot* and *nmi* need it on. Or it is stuck powering on or off, or
+its state changed between the question and the answer.
+
+*Fix:* Check with *power status*, then use *power on* or *power cycle*.
+
+## no-effect
+
+*Symptom:* The BMC accepted the request, but the node stayed as it was.
+
+*Cause:* After *shutdown* or *reboot*, the operating system is hung, slow, or
+ignores the power button. Otherwise the BMC or the power supply has a fault.
+
+*Fix:* Check with *power status* first, since a slow node may have followed by
+now. Allow more time with *--wait*, or force it with *power off* or
+*power cycle*. If that has no effect either, restart the BMC.
+
+## unconfirmed
+
+*Symptom:* The outcome is "unknown": the request was sent, and nothing shows
+whether it worked.
+
+*Cause:* The connection broke, the command was stopped or killed, or the BMC has
+no field in which a restart shows.
+
+*Fix:* Look before you repeat it: *power status*, or the node's uptime. *on*,
+*off* and *shutdown* are safe to repeat; *cycle*, *reboot* and *nmi* would
+happen twice.
+
+## timeout
+
+*Symptom:* Targets were still pending when the command ended.
+
+*Cause:* The time given with *--timeout* ran out.
+
+*Fix:* Run it again for the nodeset printed, with more time. Power-ons are
+staggered, so many nodes take a while.
+
+## interrupted
+
+*Symptom:* Targets were left out when the command was stopped.
+
+*Cause:* A second Ctrl-C, a signal, or a closed terminal.
+
+*Fix:* Run it again for the nodeset printed. *journal* shows how far it came.
+
+# THIS MACHINE
+
+## terminal
+
+*Symptom:* The console does not start.
+
+*Cause:* Input or output is no terminal, or TERM names none that is known here.
+
+*Fix:* Use "ssh -t", or set TERM to xterm-256color or vt100. In a script, use
+commands such as *ls* and *sensors*.
+
+## simulator
+
+*Symptom:* *demo* cannot start its racks.
+
+*Cause:* *rackhelm-sim* is neither beside *rackhelm* nor on PATH, or TMPDIR
+cannot be written.
+
+*Fix:* Build or install both programs, and check TMPDIR.
+
+## resources
+
+*Symptom:* The output cannot be written, or a thread cannot be started.
+
+*Cause:* A full disk, or a low limit on open files, processes or memory.
+
+*Fix:* Free some space, check "ulimit -a", and try a lower *--fanout*.
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-explain*(1), *rackhelm.conf*(5)

@@ -1,0 +1,105 @@
+#include "src/commands/command.h"
+
+#include "src/base/collections.h"
+#include "src/commands/families.h"
+#include "src/commands/help.h"
+
+#define CONSOLE_OPTIONS "interval theme ascii"
+
+static const Command front_end_commands[] = {
+    {"demo", "[-- COMMAND...]", "Open the console, or run one command, on simulated racks",
+     "rackhelm-demo", "racks " CONSOLE_OPTIONS, .flags = COMMAND_FRONT_END | COMMAND_NO_SITE},
+    {0},
+};
+
+static const Command *const families[] = {
+    front_end_commands, endpoint_commands, trust_commands,   discover_commands,
+    ls_commands,        show_commands,     naming_commands,  sensors_commands,
+    power_commands,     journal_commands,  explain_commands, help_commands,
+};
+
+static void *list_commands(void *unused)
+{
+    GPtrArray *commands = g_ptr_array_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        for (const Command *command = families[i]; command->name; command++)
+            g_ptr_array_add(commands, (Command *)command);
+    return commands;
+}
+
+const GPtrArray *commands_all(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, list_commands, NULL);
+}
+
+const Command *command_find(const char *name)
+{
+    FOR_EACH (const Command, command, commands_all())
+        if (g_str_equal(command->name, name))
+            return command;
+    return NULL;
+}
+
+bool command_takes_option(const Command *command, const Option *option)
+{
+    const char *listed = !command ? CONSOLE_OPTIONS : command->options ? command->options : "";
+    g_auto(GStrv) names = g_strsplit(listed, " ", -1);
+
+    return option->global || g_strv_contains((const char *const *)names, option->name);
+}
+
+static bool read_options(const Invocation *invocation, const Config *config, RunOptions *options,
+                         GError **error)
+{
+    options->action = invocation->command->name;
+    options->user = run_user();
+    options->reason = invocation_value(invocation, "reason");
+    options->dry_run = invocation_has(invocation, "dry-run");
+    options->yes = invocation_has(invocation, "yes");
+    options->ask = invocation_has(invocation, "ask");
+    options->readonly = config->readonly || invocation_has(invocation, "readonly");
+    options->fanout = config->fanout;
+    options->max_targets = config->max_targets;
+    return invocation_count(invocation, "fanout", 1, MOST_FANOUT, &options->fanout, error) &&
+           invocation_count(invocation, "max-targets", 1, G_MAXINT, &options->max_targets, error);
+}
+
+static bool dispatch(Run *run, const Invocation *invocation, GError **error)
+{
+    const Command *command = invocation->command;
+    gint64 timeout_us = 0;
+
+    if (invocation_has(invocation, "version"))
+        return help_show_version(run);
+    if (!command || invocation_has(invocation, "help"))
+        return help_show(run, command ? command->name : invocation->family, error);
+    if (!command->handler)
+        return error_set(error, ERR_USAGE, "\"%s\" works only from the shell", command->name);
+    if (!read_options(invocation, run->site ? site_config(run->site) : &(Config){0}, &run->options,
+                      error) ||
+        !invocation_timeout(invocation, "timeout", &timeout_us, error))
+        return false;
+
+    g_autoptr(Cancel) limited = cancel_new(run->cancel, timeout_us);
+    run->cancel = limited;
+    return command->handler(run, invocation, error);
+}
+
+ExitStatus command_run(const Invocation *invocation, Site *site, Sink *sink, Cancel *cancel)
+{
+    g_auto(GStrv) forced = invocation_list(invocation, "force");
+    g_autoptr(GError) error = NULL;
+    Run run = {site, sink, cancel, {.forced = forced}};
+
+    run_begin(&run);
+    bool ran = dispatch(&run, invocation, &error);
+    sink->flush(sink);
+    ExitStatus status = run_end(&run);
+    if (ran)
+        return status;
+    sink->failure(sink, NULL, error);
+    return error_exit_status(error);
+}

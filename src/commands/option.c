@@ -1,0 +1,59 @@
+#include "src/commands/option.h"
+
+#include "src/ops/config.h"
+#include "src/ops/guard.h"
+
+const Option all_options[] = {
+    {"db", 0, "FILE", "The database (RACKHELM_DB)", .global = true},
+    {"config", 0, "FILE", "The configuration (RACKHELM_CONFIG)", .global = true},
+    {"output", 'o', "table|json|jsonl|csv", "The output format", .global = true},
+    {"fold", 'b', NULL, "Fold identical results under a nodeset", .global = true},
+    {"dry-run", 'n', NULL, "Show the plan and change nothing", .global = true},
+    {"yes", 'y', NULL, "Answer every question with yes", .global = true},
+    {"ask", 0, NULL, "Ask before any change", .global = true},
+    {"force", 0, GUARD_NAMES, "Override a guard", .global = true},
+    {"reason", 0, "TEXT", "Say why, for the journal", .global = true},
+    {"readonly", 0, NULL, "Refuse every change", .global = true},
+    {"max-targets", 0, "N", "Refuse a change to more targets than this", .global = true},
+    {"fanout", 0, "N", "Work on this many at once", .global = true},
+    {"timeout", 0, "DURATION", "Stop the whole command after this long", .global = true},
+    {"request-timeout", 0, "DURATION", "Give up on one request after this long", .global = true},
+    {"verbose", 'v', NULL, "Show each request, with secrets hidden", .global = true},
+    {"help", 'h', NULL, "Show help", .global = true},
+    {"version", 0, NULL, "Show the version", .global = true},
+
+    {"interval", 0, "DURATION", "The time between readings"},
+    {"theme", 0, CONSOLE_THEMES, "The console's colours"},
+    {"ascii", 0, NULL, "Draw the console in plain ASCII"},
+    {"racks", 0, "N", "How many racks to simulate"},
+
+    {"url", 0, "URL", "The new address"},
+    {"user", 0, "USER", "The account to log in with"},
+    {"password-file", 0, "FILE", "Read the password from a file"},
+    {"password-env", 0, "VAR", "Read it from an environment variable"},
+    {"password-command", 0, "CMD", "Read it from a shell command"},
+    {"ca", 0, "FILE", "Verify against this CA instead of pinning the key"},
+    {"key", 0, "PIN", "The key to expect, as sha256//BASE64"},
+    {"allow-plaintext", 0, NULL, "Accept an http:// URL"},
+    {"rack", 0, "NAME", "The rack that it stands in"},
+    {"u", 0, "N", "Its lowest rack unit"},
+    {"height", 0, "N", "Its height in rack units"},
+    {"tag", 0, "TAG", "A tag to give it; may be repeated"},
+    {"out", 0, "FILE", "Write to a file instead of standard output"},
+
+    {"kind", 0, "KIND", "Only these kinds, separated by commas"},
+    {"watch", 0, NULL, "Keep reading until stopped"},
+    {"wait", 0, "DURATION", "How long the change may take to show"},
+    {"stagger", 0, "DURATION", "The pause between power-ons in one rack"},
+    {"since", 0, "DURATION", "Only entries of the last so long"},
+    {"limit", 0, "N", "Only the newest N entries; 0 for all"},
+    {0},
+};
+
+const Option *option_find(const char *name)
+{
+    for (const Option *option = all_options; option->name; option++)
+        if (g_str_equal(option->name, name))
+            return option;
+    return NULL;
+}

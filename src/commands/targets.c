@@ -1,0 +1,61 @@
+#include "src/commands/targets.h"
+
+#include "src/base/collections.h"
+
+Selection *targets_select(Run *run, char **words, GError **error)
+{
+    g_autoptr(Inventory) inventory = site_inventory(run->site, error);
+    g_autofree char *targets = g_strjoinv(" ", words);
+
+    if (!inventory)
+        return NULL;
+    if (!words[0] && inventory->endpoints->len == 0)
+        run_note(
+            run,
+            "the inventory is empty; enrol a BMC with \"endpoint add\", or try \"rackhelm demo\"");
+    return words[0] ? selection_resolve(inventory, targets, error) : selection_all(inventory);
+}
+
+static void report(Run *run, const char *name, const GError *error, const char *key, json_t *blank)
+{
+    json_t *row = json_copy(blank);
+
+    json_object_set_new(row, key, json_text(name));
+    run_failed(run, name, error);
+    run_row(run, row, error);
+}
+
+void targets_report_unreadable(Run *run, const Selection *selection, const char *key, json_t *blank)
+{
+    g_autoptr(GError) undiscovered =
+        error_new(ERR_NOT_DISCOVERED, "not discovered yet; run \"discover\"");
+    g_autoptr(GError) missing = error_new(ERR_NODE_MISSING, "the last discovery did not find it");
+
+    FOR_EACH (const Endpoint, endpoint, selection->endpoints)
+        if (!endpoint->discovered_us)
+            report(run, endpoint->name, undiscovered, key, blank);
+    FOR_EACH (const Asset, asset, selection->assets)
+        if (asset->missing && selection_names_asset_itself(selection, asset))
+            report(run, asset->name, missing, key, blank);
+}
+
+bool targets_any_unreadable(const Selection *selection)
+{
+    FOR_EACH (const Endpoint, endpoint, selection->endpoints)
+        if (!endpoint->discovered_us)
+            return true;
+    FOR_EACH (const Asset, asset, selection->assets)
+        if (asset->missing && selection_names_asset_itself(selection, asset))
+            return true;
+    return false;
+}
+
+json_t *targets_blank_row(const Column *columns)
+{
+    json_t *row = json_object();
+
+    for (const Column *column = columns; column->key; column++)
+        if (!g_str_equal(column->key, "error") && !g_str_equal(column->key, "message"))
+            json_object_set_new(row, column->key, json_null());
+    return row;
+}

@@ -1,0 +1,15 @@
+/* The TARGETS of a command. */
+#pragma once
+
+#include "src/model/selection.h"
+#include "src/ops/run.h"
+
+/* Several words are a union, and none is everything. */
+Selection *targets_select(Run *run, char **words, GError **error);
+/* Endpoints that are not discovered yet, and missing assets that were named themselves, cannot be
+ * read. Each fails in a row like `blank` with its name at `key`. */
+void targets_report_unreadable(Run *run, const Selection *selection, const char *key,
+                               json_t *blank);
+bool targets_any_unreadable(const Selection *selection);
+/* A row in which every column but "error" and "message" is null. */
+json_t *targets_blank_row(const Column *columns);

@@ -1,0 +1,46 @@
+"""Fixtures for the tests that run the real binaries against servers on loopback."""
+
+import contextlib
+
+import pytest
+from fake_bmc import FakeBmc
+from program import Rackhelm
+from simulator import Simulator
+
+
+@pytest.fixture
+def rackhelm(tmp_path):
+    """The program, with a database and a home of its own."""
+    program = Rackhelm(tmp_path)
+    yield program
+    program.end_children()
+
+
+@pytest.fixture
+def simulate():
+    """`simulate("--servers", "3")` starts a simulator that lasts as long as the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(Simulator(*arguments, **options))
+
+
+@pytest.fixture
+def serve():
+    """`serve(tree)` starts a scriptable BMC that lasts as long as the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(FakeBmc(*arguments, **options))
+
+
+@pytest.fixture
+def hall(rackhelm, simulate):
+    """Three simulated servers, n001 to n003, enrolled and discovered."""
+    simulator = simulate("--servers", "3", "--power-delay", "100ms")
+    rackhelm.enrol(simulator)
+    return simulator
+
+
+@pytest.fixture
+def bmc(rackhelm, serve):
+    """A scriptable server, added as the endpoint n1 but not yet contacted."""
+    server = serve()
+    rackhelm.add("n1", server.url)
+    return server

@@ -1,0 +1,155 @@
+#include "ui/cli/demo.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "src/base/process.h"
+#include "src/base/secret.h"
+#include "src/store/edit.h"
+
+#define DEFAULT_RACKS 3
+#define MOST_RACKS 200
+#define LARGEST_MANIFEST (16 << 20)
+#define PATIENCE_US (30 * G_TIME_SPAN_SECOND)
+
+struct Demo {
+    char *folder, *db_path, *password_path;
+    GPid simulator;
+    int lifeline; /* the simulator exits when this closes, even if we are killed */
+    json_t *manifest;
+};
+
+static char *find_simulator(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : "/");
+    g_autofree char *beside = g_build_filename(folder, "rackhelm-sim", NULL);
+
+    return g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer(&beside)
+                                                          : g_strdup("rackhelm-sim");
+}
+
+/* Ctrl-C is for us; the simulator must outlive it for our logouts. */
+static void detach_child(void *unused)
+{
+    process_reset_child(NULL);
+    setsid();
+}
+
+static bool start_simulator(Demo *demo, int racks, Cancel *cancel, GError **error)
+{
+    g_autofree char *program = find_simulator();
+    g_autofree char *count = g_strdup_printf("%d", racks);
+    g_autofree char *password = g_uuid_string_random();
+    g_autoptr(Cancel) patience = cancel_new(cancel, PATIENCE_US);
+    char *argv[] = {
+        program, "--racks", count, "--password-file", demo->password_path, "--exit-with-stdin",
+        NULL};
+    int output;
+
+    if (!g_file_set_contents_full(demo->password_path, password, -1, G_FILE_SET_CONTENTS_NONE, 0600,
+                                  error) ||
+        !g_spawn_async_with_pipes(
+            NULL, argv, NULL,
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach_child,
+            NULL, &demo->simulator, &demo->lifeline, &output, NULL, error))
+        return false;
+    g_autoptr(GString) line = process_read(output, LARGEST_MANIFEST, true, patience, error);
+    close(output);
+    if (!line)
+        return false;
+    demo->manifest = json_loads(line->str, 0, NULL);
+    return demo->manifest || error_set(error, ERR_SIMULATOR, "it ended before it was ready");
+}
+
+Demo *demo_start(const Invocation *invocation, Cancel *cancel, GError **error)
+{
+    int racks = DEFAULT_RACKS;
+    if (!invocation_count(invocation, "racks", 1, MOST_RACKS, &racks, error))
+        return NULL;
+
+    g_autoptr(GError) cause = NULL;
+    Demo *demo = g_new0(Demo, 1);
+    demo->folder = g_dir_make_tmp("rackhelm-demo-XXXXXX", &cause);
+    if (demo->folder) {
+        demo->db_path = g_build_filename(demo->folder, "rackhelm.db", NULL);
+        demo->password_path = g_build_filename(demo->folder, "password", NULL);
+        if (start_simulator(demo, racks, cancel, &cause))
+            return demo;
+    }
+    error_set(error, ERR_SIMULATOR, "cannot start rackhelm-sim: %s", cause->message);
+    demo_stop(demo);
+    return NULL;
+}
+
+static void remove_folder(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+}
+
+void demo_stop(Demo *demo)
+{
+    if (!demo)
+        return;
+    if (demo->simulator) {
+        g_autoptr(Cancel) patience = cancel_new(NULL, PATIENCE_US);
+        close(demo->lifeline);
+        process_reap(demo->simulator, patience);
+    }
+    if (demo->folder)
+        remove_folder(demo->folder);
+    json_decref(demo->manifest);
+    g_free(demo->folder);
+    g_free(demo->db_path);
+    g_free(demo->password_path);
+    g_free(demo);
+}
+
+const char *demo_db_path(const Demo *demo)
+{
+    return demo->db_path;
+}
+
+static char *text_at(const json_t *object, const char *key)
+{
+    return g_strdup(json_string_value(json_object_get(object, key)));
+}
+
+static bool enrol_one(const Demo *demo, Store *store, const json_t *bmc, GError **error)
+{
+    g_autoptr(Endpoint) endpoint = g_new0(Endpoint, 1);
+    const json_t *tags = json_object_get(bmc, "tags");
+
+    endpoint->name = text_at(bmc, "name");
+    endpoint->url = text_at(bmc, "url");
+    endpoint->user = text_at(demo->manifest, "user");
+    endpoint->secret = g_strconcat(SECRET_FILE, demo->password_path, NULL);
+    endpoint->rack = text_at(bmc, "rack");
+    endpoint->u = json_integer_value(json_object_get(bmc, "u"));
+    endpoint->height = json_integer_value(json_object_get(bmc, "height"));
+    bool added = store_save_endpoint(store, endpoint, NULL, error) &&
+                 store_tag_endpoint(store, endpoint, "simulated", true, NULL, error);
+    for (size_t i = 0; added && i < json_array_size(tags); i++)
+        added = store_tag_endpoint(store, endpoint, json_string_value(json_array_get(tags, i)),
+                                   true, NULL, error);
+    return added;
+}
+
+bool demo_enrol(const Demo *demo, Site *site, GError **error)
+{
+    const json_t *bmcs = json_object_get(demo->manifest, "bmcs");
+    Store *store = site_store(site);
+    bool added = true;
+
+    if (!store_begin_relaxed(store, error))
+        return false;
+    for (size_t i = 0; added && i < json_array_size(bmcs); i++)
+        added = enrol_one(demo, store, json_array_get(bmcs, i), error);
+    return store_end(store, added, error);
+}

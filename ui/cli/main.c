@@ -1,0 +1,15 @@
+#include <locale.h>
+
+#include "backends/redfish/backend.h"
+#include "ui/cli/shell.h"
+#include "ui/cli/signals.h"
+
+int main(int argc, char **argv)
+{
+    static const Backend *const backends[] = {&redfish_backend, NULL};
+
+    /* Only the character set: numbers and messages are the same everywhere, for scripts. */
+    setlocale(LC_CTYPE, "");
+    signals_block();
+    return shell_run(&(ShellParts){backends}, (const char *const *)argv + (argc > 0));
+}

@@ -1,0 +1,171 @@
+#include "ui/cli/shell.h"
+
+#include <unistd.h>
+
+#include "ui/cli/demo.h"
+#include "ui/cli/printer.h"
+#include "ui/cli/remarks.h"
+
+typedef struct {
+    const ShellParts *parts;
+    Config *config;
+    Demo *demo;
+    Site *site;
+    Cancel *cancel;
+    Interrupts *interrupts;
+} Shell;
+
+static ExitStatus fail(const GError *error)
+{
+    remark_failure(NULL, error);
+    return error_exit_status(error);
+}
+
+static const char *option_or_variable(const Invocation *invocation, const char *option,
+                                      const char *variable)
+{
+    const char *value = invocation_value(invocation, option), *inherited = g_getenv(variable);
+
+    return value ? value : inherited && *inherited ? inherited : NULL;
+}
+
+static Config *load_config(const Invocation *invocation, GError **error)
+{
+    g_autoptr(Config) config =
+        config_load(option_or_variable(invocation, "config", "RACKHELM_CONFIG"), error);
+
+    if (!config ||
+        !invocation_timeout(invocation, "request-timeout", &config->forced_request_timeout_us,
+                            error) ||
+        !invocation_interval(invocation, &config->console.interval_us, error))
+        return NULL;
+    if (invocation_has(invocation, "theme"))
+        config->console.theme = g_intern_string(invocation_value(invocation, "theme"));
+    if (invocation_has(invocation, "ascii"))
+        config->console.glyphs = "ascii";
+    return g_steal_pointer(&config);
+}
+
+static bool open_site(Shell *shell, const Invocation *invocation, GError **error)
+{
+    g_autofree char *usual =
+        g_build_filename(g_get_user_data_dir(), "rackhelm", "rackhelm.db", NULL);
+    const char *path = shell->demo ? demo_db_path(shell->demo)
+                                   : option_or_variable(invocation, "db", "RACKHELM_DB");
+    /* The console has the screen, so requests are shown only where they can be redirected. */
+    bool traces = invocation_has(invocation, "verbose") &&
+                  ((invocation->command && invocation->command->handler) || !isatty(STDERR_FILENO));
+
+    shell->config = load_config(invocation, error);
+    if (shell->config)
+        shell->site = site_open(&(SiteSetup){path ? path : usual, shell->config,
+                                             shell->parts->backends, traces ? remark : NULL},
+                                error);
+    return shell->site;
+}
+
+/* Runs each command in turn into one output, which `style` decides; NULL hides the results. */
+static ExitStatus run_commands(Shell *shell, const Invocation *style,
+                               const Invocation *const *commands)
+{
+    Printer *printer = printer_new(style, shell->interrupts, shell->cancel);
+    ExitStatus status = STATUS_OK;
+
+    for (; *commands && status == STATUS_OK; commands++)
+        status = command_run(*commands, shell->site, printer_sink(printer), shell->cancel);
+    return printer_finish(printer) || status != STATUS_OK ? status : STATUS_FAILED;
+}
+
+static ExitStatus run_console(Shell *shell, const Invocation *invocation)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_clear_pointer(&shell->interrupts, interrupts_stop);
+    bool ran = shell->parts->console(shell->site, invocation, &error);
+    shell->interrupts = interrupts_watch(shell->cancel);
+    return ran ? STATUS_OK : fail(error);
+}
+
+static bool has_terminal(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+static Invocation *fixed_command(const char *word)
+{
+    return invocation_parse((const char *[]){word, NULL}, NULL);
+}
+
+static Invocation *demo_command(const Invocation *demo, GError **error)
+{
+    g_autoptr(Invocation) inner = invocation_parse((const char *const *)demo->rest, error);
+
+    if (!inner)
+        return NULL;
+    invocation_inherit(inner, demo);
+    if (!invocation_has(inner, "db"))
+        return g_steal_pointer(&inner);
+    error_set(error, ERR_USAGE, "the demo has a throwaway database, so it takes no --db");
+    return NULL;
+}
+
+static ExitStatus run_demo(Shell *shell, const Invocation *invocation)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Invocation) inner = demo_command(invocation, &error);
+    g_autoptr(Invocation) discover = fixed_command("discover");
+    g_autoptr(Invocation) nodes = fixed_command("ls");
+    g_autoptr(Invocation) sensors = fixed_command("sensors");
+
+    if (!inner || !(shell->demo = demo_start(invocation, shell->cancel, &error)) ||
+        !open_site(shell, inner->command ? inner : invocation, &error) ||
+        !demo_enrol(shell->demo, shell->site, &error))
+        return fail(error);
+    ExitStatus status = run_commands(shell, NULL, (const Invocation *[]){discover, sensors, NULL});
+    if (status != STATUS_OK)
+        return status;
+    if (inner->command || invocation_asks_for_help(inner))
+        return run_commands(shell, inner, (const Invocation *[]){inner, NULL});
+    if (has_terminal())
+        return run_console(shell, inner);
+    remark("these racks and all their figures are simulated");
+    return run_commands(shell, inner, (const Invocation *[]){nodes, sensors, NULL});
+}
+
+static ExitStatus run(Shell *shell, const Invocation *invocation)
+{
+    const Command *command = invocation->command;
+    bool wants_help = invocation_asks_for_help(invocation);
+    g_autoptr(GError) error = NULL;
+
+    if (!wants_help && command && command->flags & COMMAND_FRONT_END)
+        return run_demo(shell, invocation);
+    if (!wants_help && !command && !has_terminal())
+        return fail(error = error_new(
+                        ERR_TERMINAL,
+                        "the console needs a terminal; see \"rackhelm help\" for the commands"));
+    if (!wants_help && !(command && command->flags & COMMAND_NO_SITE) &&
+        !open_site(shell, invocation, &error))
+        return fail(error);
+    if (!wants_help && !command)
+        return run_console(shell, invocation);
+    return run_commands(shell, invocation, (const Invocation *[]){invocation, NULL});
+}
+
+ExitStatus shell_run(const ShellParts *parts, const char *const *words)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Invocation) invocation = invocation_parse(words, &error);
+    if (!invocation)
+        return fail(error);
+
+    Shell shell = {parts, .cancel = cancel_new(NULL, 0)};
+    shell.interrupts = interrupts_watch(shell.cancel);
+    ExitStatus status = run(&shell, invocation);
+    site_close(shell.site);
+    demo_stop(shell.demo);
+    config_free(shell.config);
+    interrupts_stop(shell.interrupts);
+    cancel_unref(shell.cancel);
+    return status;
+}
