@@ -1,6 +1,9 @@
 # A row builds and runs test_NAME.c against what it names.
 unit_tests = {
   'cancel': base,
+  'console_draw': console,
+  'console_fleet': console,
+  'console_input': console,
   'model': model,
   'nodeset': base,
   'text': base,
@@ -12,6 +15,7 @@ foreach name, tested : unit_tests
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: [tested, cmocka]),
     env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+    workdir: meson.project_source_root(),
     protocol: 'tap',
     suite: 'unit',
     timeout: 300,

@@ -3,6 +3,7 @@
 #include "backends/redfish/backend.h"
 #include "ui/cli/shell.h"
 #include "ui/cli/signals.h"
+#include "ui/console/console.h"
 
 int main(int argc, char **argv)
 {
@@ -11,5 +12,5 @@ int main(int argc, char **argv)
     /* Only the character set: numbers and messages are the same everywhere, for scripts. */
     setlocale(LC_CTYPE, "");
     signals_block();
-    return shell_run(&(ShellParts){backends}, (const char *const *)argv + (argc > 0));
+    return shell_run(&(ShellParts){backends, console_run}, (const char *const *)argv + (argc > 0));
 }

@@ -1,0 +1,274 @@
+rackhelm-console(1)
+
+# NAME
+
+rackhelm-console - the full-screen console of rackhelm
+
+# SYNOPSIS
+
+*rackhelm* [*--readonly*] [*--interval* _DURATION_] [*--theme* _NAME_] [*--ascii*]
+
+# DESCRIPTION
+
+*rackhelm* without a command opens the console. It draws the inventory at once,
+with the figures that were last stored, and then reads every BMC at the interval.
+A BMC that hangs delays neither the others nor the screen.
+
+The top line lists the views, and says *simulated* when nodes carry that tag and
+*read-only* when changes are off. Below it, as far as there is room, are the
+nodes by state, the fleet's power, the nodes by temperature, and what needs
+attention. The power is that of the BMCs that answer; its border says how many
+are left out. The two bottom lines have the keys of the view, the way back, and
+what is running.
+
+# VIEWS
+
+Go to a view with its digit, or with its name or an alias after *:*.
+
+*1*, *:nodes* (node, no)
+	Every node with its power state, health, watts and hottest temperature.
+	HEAT OR FAULT is the error code that keeps it from being read, else its worst
+	sensor, else a meter from 20 to 95 degrees. A wider terminal adds columns.
+
+*2*, *:racks* (rack, ra, map)
+	Elevations as a heat map of temperature, power or health. A server is a bar.
+	A multi-node chassis has a line for each carrier (b1, b2...) with a block for
+	each slot. Racks are drawn to scale when they fit the terminal (*z* makes
+	room), and otherwise with a line for each device. Endpoints without a rack stand in *unplaced*.
+
+*3*, *:sensors* (sensor, se)
+	Every reading, faults first and then by margin: the distance to the nearest
+	threshold as a share of that threshold, or for a voltage with two limits as a
+	share of half their span. A limit after *<* is a lower one.
+
+*4*, *:chassis* (ch, pdu, pdus)
+	Enclosures, carriers, power shelves and PDUs.
+
+*5*, *:endpoints* (ep, bmc, bmcs)
+	Every BMC, failing ones first, with its error and how long it has been silent.
+
+*6*, *:journal* (jo, log)
+	The last 2,000 changes by any process, newest first, in local time.
+
+*Enter* opens the page of a node or chassis: its facts, sensors and components,
+and a graph of the selected sensor with its thresholds.
+
+# SIGNS
+
+No state is shown by colour alone.
+
+[[ *Sign*
+:[ *In ASCII*
+:[ *Meaning*
+|  filled or empty circle
+:  \* or o
+:  on or off
+|  half circle
+:  %
+:  switching, or a command at work
+|  tick, triangle, cross
+:  \+ ! X
+:  ok, warning, critical
+|  ~
+:  ~
+:  stale: the last figure known
+|  \- or ?
+:  \- or ?
+:  unknown, which is not zero
+|  slash
+:  /
+:  missing at the last discovery
+|  diamond
+:  @
+:  marked
+
+A figure is stale until its BMC first answers, while the BMC fails, and once the
+next reading is overdue. Stale nodes count as neither on nor ok.
+
+# KEYS
+
+## General
+
+*:*
+	Run a command or go to a view; see *THE PROMPT*.
+
+*/*
+	Filter the rows; see *FILTERS*.
+
+*?*
+	Show the keys.
+
+*Esc*
+	Clear the filter, or go back.
+
+*r*
+	Read every BMC now.
+
+*+*, *-*
+	Lengthen or shorten the interval, between 1 second and 5 minutes.
+
+*z*
+	Hide or show the summary.
+
+*Ctrl-L*
+	Redraw the screen.
+
+*Ctrl-Z*
+	Suspend to the shell. Running commands stop with it until *fg*.
+
+*q*, *Ctrl-C*
+	Quit. While a change runs, the console asks first, and then stops it.
+
+## Moving
+
+*Up*, *k*, *Down*, *j*
+	Move by a row.
+
+*Left*, *h*, *Right*, *l*
+	Move through slots and racks, or through the columns of a wide result.
+
+*PgUp*, *Ctrl-B*, *PgDn*, *Ctrl-F*
+	Move by a page.
+
+*Home*, *g*, *End*, *G*
+	Go to the first or the last row.
+
+*Tab*, *Shift-Tab*
+	Go to the next or the previous pane or rack.
+
+## Inspecting
+
+*Enter*
+	Open the page of what the cursor is on.
+
+*d*
+	Describe it, as *rackhelm show* does.
+
+*s*
+	List its sensors, and those of what it holds.
+
+*e*
+	Explain its error code.
+
+*f*
+	Show only faults, or everything again.
+
+*m*
+	In the rack view, map temperature, power or health.
+
+## Acting
+
+*Space*
+	Mark or unmark a node, or the nodes of a chassis. Marks hold across views and
+	filters.
+
+*a*, *u*
+	Mark all that the filter shows, or unmark all.
+
+*p*
+	Switch the marked nodes, or with none marked what the cursor is on. Off in a
+	read-only console.
+
+*o*
+	Show the output of the running command, or of the last one.
+
+*x*
+	Stop the running command.
+
+## Sorting
+
+The same key again turns the order round. Unknown figures always come last.
+
+*N*, *P*, *H*, *W*, *T*, *M*
+	By name, power state, health, watts, temperature or margin.
+
+*<*, *>*
+	By the column to the left or to the right.
+
+*I*
+	The other way round.
+
+## Mouse
+
+A click selects a row or a slot, and a second one opens it. Column titles sort,
+and the names of views, the key hints and the lines under *attention* can be
+clicked. The wheel scrolls. Most terminals select text while Shift is held.
+
+# CHANGES
+
+Every power change, even *power on* and even with *--yes*, first shows its plan
+and asks. The answer is No unless you press *y* or choose Yes. Then each node is
+reported as it is read back. *Esc* leaves the report while the change goes on,
+and *o* returns to it. A change has the same guards and journal entries as at
+the shell; see *rackhelm-power*(1).
+
+# THE PROMPT
+
+After *:* any command of *rackhelm*(1) runs, with shell quoting but no
+expansion, and with the global options that the console was started with. Only
+*--yes* has no effect.
+
+```
+:power off r1n[01-04] --reason "swap the PDU"
+:tag add gpu r1n[01-02]
+:ls components r1n01
+:explain bmc-auth
+```
+
+The name of a node opens its page, *:nodes gpu* goes to a view with a filter,
+and *:q* quits. Leaving the output of a command that only reads stops it. The
+console keeps 250,000 lines of one command.
+
+*Tab* completes views, commands, options, error codes, names and @tags, and then
+goes through the candidates. *Up* and *Down* recall this session's lines.
+*Ctrl-A*, *Ctrl-E*, *Ctrl-K*, *Ctrl-U* and *Ctrl-W* edit as in a shell.
+
+# FILTERS
+
+A row stays when every word matches. The rack view dims the rest.
+
+[[ *Word*
+:[ *Matches*
+|  gpu
+:  part of any text column, shown or not, in any case
+|  !off
+:  rows that the word does not match
+|  @compute
+:  a tag
+|  r1n[01-08]
+:  the names of a nodeset
+
+# HISTORY
+
+Graphs are kept in memory and start empty. The fleet's power has 1,800 points.
+With up to 1,000 nodes and chassis, each has 240 readings of its watts and
+hottest temperature, and so do the first 10,000 sensors. A larger site keeps 32
+readings for each node, and the full history of the 32 that were looked at last.
+
+# TERMINALS
+
+The console needs 60 columns and 16 rows, and is laid out for 80x24 and more. It
+uses the colours that terminfo declares: 24-bit with a _TERM_ such as
+*xterm-direct* or *tmux-direct*, else 256, 16, 8 or none. *--theme* takes
+*default*, *colorblind* (blue to orange), *light* or *mono*.
+
+Graphs are braille in a UTF-8 locale, blocks on the Linux console, and ASCII in
+other locales, on a vt100 or its kin, and with *--ascii*. *rackhelm.conf*(5)
+sets the interval, the theme, the glyphs and the mouse for good.
+
+The terminal is restored on every exit but SIGKILL, crashes included. What is
+written to a standard error on the terminal is shown after the exit. For the
+trace of *-v*, send standard error to a file.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	When not empty, no colour is used.
+
+*ESCDELAY*
+	The milliseconds to wait for the rest of an escape sequence. The default is
+	10; raise it if arrow keys misbehave on a slow line.
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm.conf*(5), *rackhelm-troubleshooting*(7)

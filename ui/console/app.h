@@ -1,0 +1,91 @@
+/* The state of a running console, and what keys do to it. It knows nothing of the terminal. */
+#pragma once
+
+#include "ui/console/dialog.h"
+#include "ui/console/live/feed.h"
+#include "ui/console/live/job.h"
+#include "ui/console/live/load.h"
+#include "ui/console/prompt.h"
+#include "ui/console/view.h"
+
+typedef void (*OnChoice)(App *app, int choice, void *data);
+
+/* A place on the screen where a click stands for a key, or opens something by name. */
+typedef struct {
+    Rect rect;
+    gunichar key;
+    char *name;
+} Hotspot;
+
+struct App {
+    Site *site;
+    const Invocation *started_as;
+    bool readonly;
+    gint64 interval_us;
+
+    Mailbox *mailbox;
+    Fleet *fleet;
+    Feed *feed; /* NULL until app_go_live */
+    GPtrArray *loads;
+    GPtrArray *jobs; /* those that run */
+    Job *last_job;
+    guint ended_jobs;
+
+    Canvas canvas;
+    GArray *hotspots;
+    GPtrArray *views; /* a stack, never empty */
+    Prompt *prompt;
+    struct {
+        Dialog *box; /* NULL when there is none */
+        OnChoice on_choice;
+        void *data;
+        GDestroyNotify free_data;
+    } dialog;
+    struct {
+        char *text; /* NULL when there is none */
+        Ink ink;
+        gint64 until_us;
+    } flash;
+    bool hides_summary;
+    gint64 pressed_us; /* on the monotonic clock */
+
+    /* For the main loop. */
+    bool needs_frame, needs_suspend, needs_full_frame, is_done;
+};
+
+/* Fails with ERR_RESOURCES. */
+App *app_new(Site *site, const Invocation *started_as, Inventory *inventory, GError **error);
+void app_go_live(App *app);
+/* Stops and waits for everything that runs. */
+void app_free(App *app);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(App, app_free)
+
+void app_press(App *app, Press press);
+/* Call about once a second. */
+void app_tick(App *app);
+
+View *app_view(const App *app);
+void app_push(App *app, const ViewType *type, const void *argument);
+/* Makes a main view the only one. */
+void app_jump(App *app, const ViewType *type);
+void app_flash(App *app, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Takes over the dialog and the data. */
+void app_ask(App *app, Dialog *dialog, OnChoice on_choice, void *data, GDestroyNotify free_data);
+/* Reads an endpoint, or for 0 all of them, as soon as possible. */
+void app_refresh(App *app, gint64 endpoint_id);
+
+/* In requests.c */
+void app_request(App *app, Request request);
+/* Opens the page of an asset, or what there is to see of an endpoint. False for neither. */
+bool app_open(App *app, const char *name);
+
+/* In commands.c */
+void app_enter_line(App *app, const char *line);
+/* Runs a command of the command table. The words end with NULL. */
+void app_run(App *app, const char *const *words);
+/* Puts up the question of a command that waits, once the operator is not in mid-keystroke. */
+void app_raise_question(App *app);
+
+/* In frame.c */
+void app_draw(App *app);
+void app_add_hotspot(App *app, Rect rect, gunichar key, const char *name);

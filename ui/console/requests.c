@@ -1,0 +1,247 @@
+/* What a request does when the view on top has no use for it. */
+#include "src/base/collections.h"
+#include "src/base/nodeset.h"
+#include "src/base/text.h"
+#include "src/base/units.h"
+#include "ui/console/app.h"
+
+#define LONGEST_SHOWN_NODESET 200
+
+static const Choice power_choices[] = {
+    {'o', "on", "switch on, a few at a time"},
+    {'s', "shutdown", "ask the system to shut down"},
+    {'r', "reboot", "ask the system to restart"},
+    {'f', "off", "cut the power at once"},
+    {'c', "cycle", "cut the power and restore it"},
+    {'i', "nmi", "send a diagnostic interrupt"},
+    {0},
+};
+
+static const int interval_steps_s[] = {1, 2, 3, 5, 10, 15, 30, 60, 120, 300};
+
+bool app_open(App *app, const char *name)
+{
+    const Endpoint *endpoint = inventory_endpoint(app->fleet->inventory, name);
+
+    if (fleet_asset(app->fleet, name))
+        app_push(app, &view_page, name);
+    else if (endpoint && endpoint->assets->len)
+        app_push(app, &view_nodes, name);
+    else if (endpoint)
+        app_run(app, (const char *[]){"show", name, NULL});
+    else
+        return false;
+    return true;
+}
+
+static void go_back(App *app)
+{
+    View *view = app_view(app);
+
+    if (view->filter) {
+        view_set_filter(view, "");
+    } else if (view->faults_only) {
+        app_request(app, REQUEST_FAULTS);
+    } else if (app->views->len > 1) {
+        g_ptr_array_set_size(app->views, app->views->len - 1);
+    }
+}
+
+static void step_interval(App *app, bool is_longer)
+{
+    gint64 chosen_us = app->interval_us;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(interval_steps_s); i++) {
+        gint64 step_us = interval_steps_s[i] * G_TIME_SPAN_SECOND;
+        if (is_longer ? step_us > app->interval_us && chosen_us == app->interval_us
+                      : step_us < app->interval_us)
+            chosen_us = step_us;
+    }
+    app->interval_us = chosen_us;
+    if (app->feed)
+        collector_set_interval(feed_collector(app->feed), chosen_us);
+}
+
+static void on_quit_choice(App *app, int choice, void *data)
+{
+    app->is_done |= choice == CHOICE_YES;
+}
+
+static void quit(App *app)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+    FOR_EACH (const Job, job, app->jobs)
+        if (job->changes && !job->was_declined)
+            g_ptr_array_add(lines, g_strdup_printf("\"%s\" is still running.", job->title));
+    if (!lines->len) {
+        app->is_done = true;
+        return;
+    }
+    g_ptr_array_add(lines, g_strdup("What was sent stays sent, and the journal will show it."));
+    g_ptr_array_add(lines, NULL);
+    app_ask(app, dialog_question("stop it and quit?", (const char **)lines->pdata, true),
+            on_quit_choice, NULL, NULL);
+}
+
+static bool has_marked(const Fleet *fleet, const Asset *asset)
+{
+    if (asset->children)
+        FOR_EACH (const Asset, child, asset->children)
+            if (has_marked(fleet, child))
+                return true;
+    return fleet->assets[asset->index].marked;
+}
+
+static void toggle_mark(App *app, LiveAsset *asset)
+{
+    View *view = app_view(app);
+
+    fleet_mark(app->fleet, asset, !has_marked(app->fleet, asset->asset));
+    if (view->type == &view_nodes)
+        view_handle(view, REQUEST_DOWN);
+}
+
+static void unmark_all(Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->inventory->assets->len; i++)
+        fleet->assets[i].marked = false;
+    fleet->marked = 0;
+}
+
+static char *marked_nodeset(const Fleet *fleet)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    FOR_EACH (const Asset, asset, fleet->inventory->assets)
+        if (fleet->assets[asset->index].marked)
+            g_ptr_array_add(names, asset->name);
+    return nodeset_fold(names);
+}
+
+static void on_power_choice(App *app, int choice, void *targets)
+{
+    if (choice >= 0)
+        app_run(app, (const char *[]){"power", power_choices[choice].label, targets, NULL});
+}
+
+static void offer_power(App *app, const char *name)
+{
+    guint marked = app->fleet->marked;
+
+    if (!marked && !name)
+        return;
+    char *targets = marked ? marked_nodeset(app->fleet) : g_strdup(name);
+    g_autofree char *title =
+        marked ? g_strdup_printf("power of %u marked node%s", marked, text_plural(marked))
+               : g_strdup("power");
+    g_autofree char *shown = g_strdup_printf("%.*s%s", LONGEST_SHOWN_NODESET, targets,
+                                             strlen(targets) > LONGEST_SHOWN_NODESET ? "…" : "");
+    app_ask(app, dialog_menu(title, (const char *[]){shown, NULL}, power_choices), on_power_choice,
+            targets, g_free);
+}
+
+static void explain(App *app, const char *error)
+{
+    if (error)
+        app_run(app, (const char *[]){"explain", error, NULL});
+    else
+        app_flash(app, INK_DIM, "no error here; :explain CODE explains any");
+}
+
+static void act_on_subject(App *app, Request request)
+{
+    Subject subject = view_subject(app_view(app));
+
+    if (request == REQUEST_POWER)
+        offer_power(app, subject.name);
+    else if (request == REQUEST_EXPLAIN)
+        explain(app, subject.error);
+    else if (request == REQUEST_MARK && subject.asset)
+        toggle_mark(app, subject.asset);
+    else if (request == REQUEST_DESCRIBE && subject.name)
+        app_run(app, (const char *[]){"show", subject.name, NULL});
+    else if (request == REQUEST_SENSORS && subject.name)
+        app_push(app, &view_sensors, subject.name);
+    else if (request == REQUEST_OPEN && subject.name && !app_open(app, subject.name))
+        app_flash(app, INK_DIM, "%s is not in the inventory", subject.name);
+}
+
+static void stop_job(App *app)
+{
+    if (app->jobs->len)
+        job_stop(app->jobs->pdata[app->jobs->len - 1]);
+    else
+        app_flash(app, INK_DIM, "no command is running");
+}
+
+static void show_output(App *app)
+{
+    Job *job = app->jobs->len ? app->jobs->pdata[app->jobs->len - 1] : app->last_job;
+
+    if (!job)
+        app_flash(app, INK_DIM, "no command has run yet");
+    else if (app_view(app)->type != &view_output)
+        app_push(app, &view_output, job);
+}
+
+void app_request(App *app, Request request)
+{
+    View *view = app_view(app);
+
+    if (app->readonly && binding_of(request)->dangerous) {
+        app_flash(app, INK_WARNING, "the console is read-only");
+        return;
+    }
+    if (view_handle(view, request))
+        return;
+    switch (request) {
+    case REQUEST_COMMAND:
+        prompt_open(app->prompt, ':', "", app->fleet->inventory);
+        break;
+    case REQUEST_FILTER:
+        prompt_open(app->prompt, '/', filter_text(view->filter), app->fleet->inventory);
+        break;
+    case REQUEST_HELP:
+        app_push(app, &view_help, NULL);
+        break;
+    case REQUEST_BACK:
+        go_back(app);
+        break;
+    case REQUEST_REFRESH:
+        app_refresh(app, 0);
+        app_flash(app, INK_DIM, "reading every BMC");
+        break;
+    case REQUEST_SLOWER:
+    case REQUEST_FASTER:
+        step_interval(app, request == REQUEST_SLOWER);
+        break;
+    case REQUEST_SUMMARY:
+        app->hides_summary = !app->hides_summary;
+        break;
+    case REQUEST_REDRAW:
+        app->needs_full_frame = true;
+        break;
+    case REQUEST_SUSPEND:
+        app->needs_suspend = true;
+        break;
+    case REQUEST_QUIT:
+        quit(app);
+        break;
+    case REQUEST_FAULTS:
+        view->faults_only = !view->faults_only;
+        view->criteria++;
+        break;
+    case REQUEST_UNMARK_ALL:
+        unmark_all(app->fleet);
+        break;
+    case REQUEST_OUTPUT:
+        show_output(app);
+        break;
+    case REQUEST_STOP:
+        stop_job(app);
+        break;
+    default:
+        act_on_subject(app, request);
+    }
+}

@@ -1,0 +1,145 @@
+#include "ui/console/view.h"
+
+#include "src/base/error.h"
+#include "ui/console/list.h"
+
+const ViewType *const main_views[] = {
+    &view_nodes, &view_racks, &view_sensors, &view_chassis, &view_endpoints, &view_journal, NULL,
+};
+
+const ViewType *view_type_find(const char *word)
+{
+    for (const ViewType *const *type = main_views; *type; type++) {
+        g_auto(GStrv) aliases = g_strsplit((*type)->aliases ? (*type)->aliases : "", " ", -1);
+        if (g_str_equal((*type)->name, word) || g_strv_contains((const char **)aliases, word))
+            return *type;
+    }
+    return NULL;
+}
+
+View *view_new(const ViewType *type, App *app, const void *argument)
+{
+    View *view = g_malloc0(type->size);
+
+    *view = (View){.type = type, .app = app, .title = g_strdup(type->name)};
+    if (type->open)
+        type->open(view, argument);
+    return view;
+}
+
+void view_free(View *view)
+{
+    if (view->type->close)
+        view->type->close(view);
+    list_free(view->list);
+    filter_free(view->filter);
+    g_free(view->title);
+    g_free(view);
+}
+
+void view_set_title(View *view, const char *title)
+{
+    g_free(view->title);
+    view->title = g_strdup(title);
+}
+
+void view_set_filter(View *view, const char *text)
+{
+    if (g_str_equal(text, filter_text(view->filter)))
+        return;
+    filter_free(view->filter);
+    view->filter = filter_new(text);
+    view->criteria++;
+}
+
+bool view_handle(View *view, Request request)
+{
+    return (view->type->handle && view->type->handle(view, request)) ||
+           (view->list && list_handle(view->list, request));
+}
+
+void view_click(View *view, int x, int y)
+{
+    if (view->type->click)
+        view->type->click(view, x, y);
+    else if (view->list)
+        list_click(view->list, x, y);
+}
+
+Subject view_subject(View *view)
+{
+    if (view->type->subject)
+        return view->type->subject(view);
+    return view->list ? list_subject(view->list) : (Subject){0};
+}
+
+void view_label_criteria(const View *view, Pen *border)
+{
+    if (view->faults_only)
+        border_label(border, INK_WARNING | INK_CHIP, "faults");
+    if (view->filter)
+        border_label(border, INK_KEY | INK_CHIP, "/%s", filter_text(view->filter));
+}
+
+Subject subject_of_asset(LiveAsset *asset)
+{
+    const GError *error = asset->error ? asset->error : asset->endpoint->error;
+    const char *message = asset->asset->missing ? "the last discovery did not find it"
+                          : error               ? error->message
+                                                : NULL;
+
+    return (Subject){asset->asset->name, asset, live_asset_error(asset), message};
+}
+
+Subject subject_of_endpoint(const LiveEndpoint *endpoint)
+{
+    const GError *error = endpoint->error ? endpoint->error : endpoint->sensor_error;
+    Subject subject = {endpoint->endpoint->name, .error = live_endpoint_error(endpoint)};
+
+    if (error) {
+        subject.error = error_name(error);
+        subject.message = error->message;
+    } else if (subject.error) {
+        subject.message = "run :discover to find what is behind it";
+    }
+    return subject;
+}
+
+bool scroll_handle(Scroll *scroll, Request request, int count)
+{
+    int page = request == REQUEST_PAGE_UP ? -scroll->page : scroll->page;
+
+    switch (request) {
+    case REQUEST_UP:
+        scroll->cursor--;
+        break;
+    case REQUEST_DOWN:
+        scroll->cursor++;
+        break;
+    case REQUEST_PAGE_UP:
+    case REQUEST_PAGE_DOWN:
+        scroll->cursor += page;
+        scroll->top += page;
+        break;
+    case REQUEST_FIRST:
+        scroll->cursor = 0;
+        break;
+    case REQUEST_LAST:
+        scroll->cursor = count;
+        break;
+    default:
+        return false;
+    }
+    scroll_settle(scroll, count);
+    return true;
+}
+
+bool scroll_handle_page(Scroll *scroll, Request request, int count)
+{
+    int tops = MAX(count - scroll->page + 1, 1);
+    Scroll top = {.cursor = MIN(scroll->top, tops - 1), .page = scroll->page};
+    bool is_handled = scroll_handle(&top, request, tops);
+
+    scroll->cursor = scroll->top = top.cursor;
+    return is_handled;
+}

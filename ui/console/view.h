@@ -1,0 +1,77 @@
+/* A view fills the body of the screen. A new one is a file in views/ that defines a ViewType, and
+ * a row in the table of view.c. */
+#pragma once
+
+#include "ui/console/draw/widgets.h"
+#include "ui/console/filter.h"
+#include "ui/console/keys.h"
+#include "ui/console/live/fleet.h"
+
+typedef struct App App;
+typedef struct List List;
+typedef struct View View;
+
+/* What the cursor is on, which is what keys act on. Valid until the next delivery. */
+typedef struct {
+    const char *name; /* of an asset or an endpoint; NULL for nothing */
+    LiveAsset *asset;
+    const char *error;   /* the name of an error code, or NULL */
+    const char *message; /* or NULL */
+} Subject;
+
+typedef struct {
+    const char *name;
+    const char *aliases; /* for the prompt, separated by spaces; or NULL */
+    const char *summary;
+    size_t size;           /* of its own struct, which starts with a View */
+    int summary_from_rows; /* a lower screen leaves out the fleet summary; -1 for always */
+    Request hints[10];
+
+    /* Only draw is required. With view->list set, the list does the rest. */
+    void (*open)(View *view, const void *argument);
+    void (*close)(View *view);
+    void (*draw)(View *view, Canvas *canvas, Rect rect);
+    bool (*handle)(View *view, Request request);
+    void (*click)(View *view, int x, int y);
+    Subject (*subject)(View *view);
+    /* Comes every second while it is on top, and when a command has ended. */
+    void (*tick)(View *view);
+} ViewType;
+
+struct View {
+    const ViewType *type;
+    App *app;
+    char *title; /* its breadcrumb */
+    List *list;  /* the one that has the keys, or NULL */
+    Filter *filter;
+    bool faults_only;
+    guint criteria; /* changes with the filter and with faults_only */
+};
+
+/* The views that have a digit and a name at the prompt. Ends with NULL. */
+extern const ViewType *const main_views[];
+/* The argument of the page is the name of an asset, and that of the output a Job. */
+extern const ViewType view_page, view_output, view_help;
+/* The argument is NULL, or the name of the asset or endpoint to narrow them to. */
+extern const ViewType view_sensors, view_nodes;
+extern const ViewType view_racks, view_chassis, view_endpoints, view_journal;
+
+/* By name or alias; NULL when there is none. */
+const ViewType *view_type_find(const char *word);
+
+View *view_new(const ViewType *type, App *app, const void *argument);
+void view_free(View *view);
+void view_set_title(View *view, const char *title);
+void view_set_filter(View *view, const char *text);
+bool view_handle(View *view, Request request);
+void view_click(View *view, int x, int y);
+Subject view_subject(View *view);
+/* Sets the filter and the faults switch into a border. */
+void view_label_criteria(const View *view, Pen *border);
+
+Subject subject_of_asset(LiveAsset *asset);
+Subject subject_of_endpoint(const LiveEndpoint *endpoint);
+/* Moves the cursor as a request asks. False for requests that are not about that. */
+bool scroll_handle(Scroll *scroll, Request request, int count);
+/* Likewise for text without a cursor, where the keys move the page itself. */
+bool scroll_handle_page(Scroll *scroll, Request request, int count);

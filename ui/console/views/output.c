@@ -1,0 +1,281 @@
+/* What a command has sent so far: tables, documents, notes and failures. */
+#include <string.h>
+
+#include "ui/console/app.h"
+#include "ui/console/draw/figures.h"
+
+#define WIDEST_CELL 60
+#define CELL_GAP 2
+
+/* One row of the screen: a row of a table, or a piece of a wrapped line of text. */
+typedef struct {
+    const OutputLine *line; /* NULL for a blank row */
+    char *text;
+} Piece;
+
+typedef struct {
+    View view;
+    Job *job;
+    GArray *pieces;
+    guint taken, criteria; /* how many of the job's lines the pieces stand for */
+    int width;
+    bool has_rows; /* a document scrolls; a table has a cursor */
+    Scroll scroll;
+    int left; /* columns scrolled out of sight */
+    Rect area;
+} OutputView;
+
+static void clear_piece(void *piece)
+{
+    g_free(((Piece *)piece)->text);
+}
+
+static const OutputLine *line_at(const OutputView *output, int at)
+{
+    return at < (int)output->pieces->len ? g_array_index(output->pieces, Piece, at).line : NULL;
+}
+
+static bool passes(const View *view, const OutputLine *line)
+{
+    FilterHits hits = 0;
+
+    if (line->kind == LINE_TITLES || line->kind == LINE_HEADING)
+        return true;
+    if (view->faults_only && !line->error)
+        return false;
+    for (char **cell = line->cells; view->filter && *cell; cell++)
+        hits |= filter_scan(view->filter, *cell);
+    return !view->filter || filter_accepts(view->filter, hits);
+}
+
+static void add_pieces(OutputView *output, const OutputLine *line)
+{
+    const OutputLine *last = output->pieces->len ? line_at(output, output->pieces->len - 1) : NULL;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+
+    if (last && last->kind == LINE_ROW && line->kind != LINE_ROW)
+        g_array_append_val(output->pieces, (Piece){0});
+    if (line->titles)
+        g_ptr_array_add(texts, NULL);
+    else
+        text_wrap(line->cells[0], output->width, texts);
+    for (guint i = 0; i < texts->len; i++)
+        g_array_append_val(output->pieces, ((Piece){line, texts->pdata[i]}));
+    output->has_rows |= line->kind == LINE_ROW;
+}
+
+static void catch_up(OutputView *output, int width)
+{
+    const GPtrArray *lines = output->job->lines;
+
+    if (width != output->width || output->criteria != output->view.criteria) {
+        g_array_set_size(output->pieces, 0);
+        output->taken = 0;
+        output->width = width;
+        output->criteria = output->view.criteria;
+    }
+    filter_begin(output->view.filter);
+    for (; output->taken < lines->len; output->taken++)
+        if (passes(&output->view, lines->pdata[output->taken]))
+            add_pieces(output, lines->pdata[output->taken]);
+
+    Scroll *scroll = &output->scroll;
+    const OutputLine *line;
+    while (output->has_rows && (line = line_at(output, scroll->cursor)) &&
+           (line->kind == LINE_TITLES || line->kind == LINE_HEADING) && scroll->cursor < 2)
+        scroll->cursor++;
+    if (output->has_rows)
+        scroll_settle(scroll, output->pieces->len);
+    else
+        scroll_handle_page(scroll, REQUEST_NONE, output->pieces->len);
+}
+
+static int cell_width(const OutputLine *titles, int column)
+{
+    return titles->cells[column + 1] ? MIN(titles->widths[column], WIDEST_CELL)
+                                     : titles->widths[column];
+}
+
+static void draw_cell(Pen pen, const OutputLine *line, int column)
+{
+    const char *text = line->cells[column];
+    CellKind kind = line->titles->kinds[column];
+    Ink ink = line->kind == LINE_TITLES                       ? INK_DIM | INK_BOLD
+              : g_str_equal(text, "-")                        ? INK_STALE
+              : line->error && g_str_equal(text, line->error) ? INK_CRITICAL
+                                                              : INK_TEXT;
+
+    if (kind == CELL_STATE && ink == INK_TEXT)
+        badge_draw(&pen, badge_of_word(text), false);
+    else
+        (kind == CELL_NUMBER ? pen_right : pen_text)(&pen, ink, text);
+}
+
+/* The first column stays; `left` others are scrolled away. Returns whether any was cut off. */
+static bool draw_cells(Pen pen, const OutputLine *line, int left)
+{
+    bool is_cut = false;
+
+    for (int column = 0; line->cells[column]; column++) {
+        if (column > 0 && column <= left && line->cells[column + 1])
+            continue;
+        is_cut |= cell_width(line->titles, column) > pen_room(&pen);
+        draw_cell(pen_split(&pen, cell_width(line->titles, column)), line, column);
+        pen_split(&pen, CELL_GAP);
+    }
+    if (line->error && !g_strv_contains((const char **)line->cells, line->error))
+        pen_text(&pen, INK_CRITICAL, line->error);
+    return is_cut;
+}
+
+/* In a document, a line at the margin with an indented one below it heads that. */
+static Ink text_ink(const OutputView *output, int at)
+{
+    const OutputLine *line = line_at(output, at), *next = line_at(output, at + 1);
+
+    if (line->kind == LINE_TEXT)
+        return line->cells[0][0] != ' ' && next && next != line && next->cells[0][0] == ' '
+                   ? INK_ACCENT | INK_BOLD
+                   : INK_TEXT;
+    return line->kind == LINE_HEADING ? INK_ACCENT | INK_BOLD
+           : line->kind == LINE_NOTE  ? INK_DIM
+                                      : INK_CRITICAL;
+}
+
+/* What comes before the first wide gap in a line of a document labels the rest. */
+static void draw_text(Pen pen, Ink ink, const char *text)
+{
+    const char *gap = ink == INK_TEXT ? strstr(text + strspn(text, " "), "  ") : NULL;
+    g_autofree char *label = g_strndup(text, gap ? gap - text : 0);
+
+    pen_text(&pen, INK_DIM, label);
+    pen_text(&pen, ink, gap ? gap : text);
+}
+
+static void draw_state(const Job *job, Canvas *canvas, Box *box)
+{
+    Badge badge = badge_of_word(job->is_running                 ? "pending"
+                                : job->status == STATUS_OK      ? "done"
+                                : job->status == STATUS_PARTIAL ? "warning"
+                                                                : "failed");
+
+    if (job->is_running || job->changes || job->status != STATUS_OK)
+        border_label_right(&box->top, badge.ink | INK_BOLD, "%s %s", badge.glyph,
+                           job_state_name(job));
+    if (!job->total)
+        return;
+    Pen pen = pen_at(canvas, rect_cut_bottom(&box->inside, 1), 0);
+    Pen meter = pen_split(&pen, pen_room(&pen) / 3);
+    meter_draw(&meter, (double)job->done / job->total, INK_LOAD);
+    pen_printf(&pen, INK_TITLE, " %u/%u", job->done, job->total);
+    if (job->pending && *job->pending)
+        pen_printf(&pen, INK_DIM, "  waiting for %s", job->pending);
+}
+
+static void draw(View *view, Canvas *canvas, Rect rect)
+{
+    OutputView *output = (OutputView *)view;
+    Box box = box_draw(canvas, rect, INK_BORDER, NULL);
+    Scroll *scroll = &output->scroll;
+    bool is_cut = false;
+
+    draw_state(output->job, canvas, &box);
+    pen_printf(&box.top, INK_TITLE, " %s ", view->title);
+    view_label_criteria(view, &box.top);
+    output->area = box.inside;
+    scroll->page = box.inside.h;
+    catch_up(output, box.inside.w);
+    /* The titles of a table stay in sight, over a row that the cursor then keeps clear of. */
+    if (output->has_rows && scroll->top > 0 && scroll->cursor == scroll->top)
+        scroll->top--;
+    if (!output->pieces->len && !output->job->is_running)
+        notice_draw(canvas, box.inside, output->job->lines->len ? "Nothing matches" : "No output");
+
+    for (int row = 0, at = scroll->top; row < box.inside.h; row++, at++) {
+        const OutputLine *line = line_at(output, at);
+        Pen pen = pen_at(canvas, box.inside, row);
+        if (line && line->titles)
+            is_cut |= draw_cells(pen, row == 0 ? line->titles : line, output->left);
+        else if (line)
+            draw_text(pen, text_ink(output, at), g_array_index(output->pieces, Piece, at).text);
+        if (output->has_rows && at == scroll->cursor)
+            canvas_highlight(canvas, (Rect){rect.x + 1, pen.y, rect.w - 2, 1});
+    }
+    box_scrollbar(canvas, rect, scroll, output->pieces->len);
+    if (is_cut || output->left)
+        border_label_right(&box.bottom, INK_DIM, "← → more columns");
+    const OutputLine *current = line_at(output, scroll->cursor);
+    if (current && current->message)
+        pen_printf(&box.bottom, INK_WARNING, " %s ", current->message);
+}
+
+static bool handle(View *view, Request request)
+{
+    OutputView *output = (OutputView *)view;
+    const OutputLine *line = line_at(output, output->scroll.cursor);
+    int columns = line && line->titles ? (int)g_strv_length(line->cells) : 0;
+
+    if (request == REQUEST_LEFT || request == REQUEST_RIGHT) {
+        output->left += request == REQUEST_LEFT ? -1 : 1;
+        output->left = MAX(MIN(output->left, columns - 2), 0);
+        return true;
+    }
+    if (request == REQUEST_STOP && output->job->is_running) {
+        job_stop(output->job);
+        return true;
+    }
+    return (output->has_rows ? scroll_handle : scroll_handle_page)(&output->scroll, request,
+                                                                   output->pieces->len);
+}
+
+static void click(View *view, int x, int y)
+{
+    OutputView *output = (OutputView *)view;
+
+    if (output->has_rows && rect_contains(output->area, x, y))
+        output->scroll.cursor = output->scroll.top + y - output->area.y;
+}
+
+static Subject subject(View *view)
+{
+    OutputView *output = (OutputView *)view;
+    const OutputLine *line = line_at(output, output->scroll.cursor);
+    const char *target = line ? line->target : NULL;
+
+    return (Subject){target, fleet_asset(view->app->fleet, target),
+                     line && line->error ? line->error : output->job->error};
+}
+
+static void open_output(View *view, const void *job)
+{
+    OutputView *output = (OutputView *)view;
+
+    output->job = job_ref((Job *)job);
+    output->pieces = g_array_new(false, false, sizeof(Piece));
+    g_array_set_clear_func(output->pieces, clear_piece);
+    view_set_title(view, output->job->title);
+}
+
+static void close_output(View *view)
+{
+    OutputView *output = (OutputView *)view;
+
+    /* A change goes on behind the scenes, but nobody is left to want what is only read. */
+    if (!output->job->changes)
+        job_stop(output->job);
+    g_array_unref(output->pieces);
+    job_unref(output->job);
+}
+
+const ViewType view_output = {
+    .name = "output",
+    .size = sizeof(OutputView),
+    .summary_from_rows = 36,
+    .hints = {REQUEST_FILTER, REQUEST_PAGE_DOWN},
+    .open = open_output,
+    .close = close_output,
+    .draw = draw,
+    .handle = handle,
+    .click = click,
+    .subject = subject,
+};
