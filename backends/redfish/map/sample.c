@@ -40,7 +40,6 @@ struct Round {
     GPtrArray *targets;
     guint pending;
     guint answered;
-    int timeouts_in_a_row;
     GError *failure; /* of the host as a whole */
 };
 
@@ -191,22 +190,17 @@ static void read_bulk(const Target *bulk, json_t *page)
     }
 }
 
-/* Once every connection has hung twice, or once with nothing read, the rest would hang too. */
-static void note_outcome(Round *round, const GError *error)
+static void take_bulk(const Target *bulk, json_t *page, const GError *error)
 {
-    int connections = MAX(redfish_options(round->client)->connections, 1);
+    const Round *round = bulk->round;
+    bool host_is_silent = error_is(error, ERR_BMC_TIMEOUT) && !round->answered;
 
-    round->timeouts_in_a_row = error_is(error, ERR_BMC_TIMEOUT) ? round->timeouts_in_a_row + 1 : 0;
-    round->answered += !error;
-    if (!error || round->failure)
+    if (!error || (!round->failure && !host_is_silent)) {
+        read_bulk(bulk, error ? NULL : page);
         return;
-    if (redfish_error_ends_host(error)) {
-        round->failure = g_error_copy(error);
-    } else if (round->pending > 1 &&
-               round->timeouts_in_a_row >= MAX(connections, 2) * (round->answered ? 2 : 1)) {
-        round->failure = g_error_copy(error);
-        cancel_trigger(round->cancel);
     }
+    FOR_EACH (Target, target, bulk->members)
+        target->error = g_error_copy(error);
 }
 
 static bool is_off(PowerState power)
@@ -259,8 +253,8 @@ static void report_errors(Round *round, GHashTable *off)
     const GError *first = NULL;
 
     FOR_EACH (const Target, target, round->targets) {
-        const GError *error = target->error ? target->error : round->failure;
-        if (target->was_read || target->members || !error)
+        const GError *error = target->error;
+        if (!error)
             continue;
         first = first ? first : error;
         if (target->asset != NO_ASSET)
@@ -295,14 +289,13 @@ static void on_answer(json_t *body, const GError *error, void *data)
     Target *target = data;
     Round *round = target->round;
 
-    note_outcome(round, error);
+    round->answered += !error;
+    if (error && !round->failure && redfish_error_ends_host(error))
+        round->failure = g_error_copy(error);
     if (target->members) {
-        if (!round->failure)
-            read_bulk(target, error ? NULL : body);
+        take_bulk(target, body, error);
     } else if (error) {
-        /* What was cut short by giving up has the error that led to that. */
-        target->error =
-            g_error_copy(round->failure && cancel_caused(error) ? round->failure : error);
+        target->error = g_error_copy(error);
     } else {
         read_body(target, body);
         if (target->tests_expand && !redfish_hint(round->client, HINT_NO_EXPAND))
@@ -371,12 +364,12 @@ void redfish_sample(RedfishClient *client, Sample *sample, Cancel *cancel, Sampl
 {
     Round *round = g_new(Round, 1);
     /* The round may end inside the last request, which still uses these. */
-    g_autoptr(Cancel) own_cancel = cancel_new(cancel, 0);
+    g_autoptr(Cancel) held_cancel = cancel_ref(cancel);
     g_autoptr(Sample) held = sample_ref(sample);
 
     *round = (Round){client,
                      sample_ref(held),
-                     cancel_ref(own_cancel),
+                     cancel_ref(held_cancel),
                      done,
                      data,
                      g_ptr_array_new_with_free_func(target_free)};
