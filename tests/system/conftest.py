@@ -1,11 +1,13 @@
 """Fixtures for the tests that run the real binaries against servers on loopback."""
 
 import contextlib
+import functools
 
 import pytest
 from fake_bmc import FakeBmc
 from program import Rackhelm
 from simulator import Simulator
+from trees import Site
 
 
 @pytest.fixture
@@ -44,3 +46,9 @@ def bmc(rackhelm, serve):
     server = serve()
     rackhelm.add("n1", server.url)
     return server
+
+
+@pytest.fixture
+def mapped(rackhelm, serve):
+    """`mapped(tree)` serves a `trees.Tree`, discovers it as "bmc" and gives the `trees.Site`."""
+    return functools.partial(Site.of_tree, rackhelm, serve)
