@@ -69,4 +69,5 @@ executable('rackhelm', 'ui/cli/main.c', dependencies: [console, redfish], instal
 subdir('backends/sim')
 executable('rackhelm-sim', 'ui/sim/main.c', dependencies: sim, install: true)
 
+subdir('man')
 subdir('tests')

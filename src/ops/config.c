@@ -218,7 +218,10 @@ static bool load_file(Config *config, const char *path, GError **error)
         return error_set(error, ERR_CONFIG, "it is larger than %d MiB", LARGEST_FILE >> 20);
     if (!g_utf8_validate_len(text->str, text->len, NULL))
         return error_set(error, ERR_CONFIG, "it is not UTF-8 text");
-    if (!g_key_file_load_from_data(file, text_skip_bom(text->str), -1, G_KEY_FILE_NONE, error))
+    g_autoptr(GRegex) semicolon_comment = g_regex_new("^[ \\t]*;", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *plain =
+        g_regex_replace_literal(semicolon_comment, text_skip_bom(text->str), -1, 0, "#", 0, NULL);
+    if (!g_key_file_load_from_data(file, plain, -1, G_KEY_FILE_NONE, error))
         return false;
     g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
     for (char **group = groups; *group; group++)

@@ -79,10 +79,11 @@ def _folder():
     return tempfile.TemporaryDirectory()
 
 
-@functools.cache
 def certificate(name="bmc", kind="ec"):
     """The path of a self-signed certificate for 127.0.0.1, with its key beside it as .key."""
     path = Path(_folder().name) / f"{name}-{kind}.pem"
+    if path.exists():
+        return path
     key = ["rsa:2048"] if kind == "rsa" else ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     subprocess.run(
         ["openssl", "req", "-x509", "-nodes", "-newkey", *key, "-subj", f"/CN={name}", "-days", "2"]

@@ -1,0 +1,46 @@
+rackhelm-demo(1)
+
+# NAME
+
+rackhelm-demo - try rackhelm on simulated racks
+
+# SYNOPSIS
+
+*rackhelm demo* [*--racks* _N_] [*--* _COMMAND_...]
+
+# DESCRIPTION
+
+*demo* starts *rackhelm-sim*(1) on loopback, enrols its BMCs in a throwaway
+database with the tag *simulated*, and discovers them. Then it opens the
+console, or runs one command. With no terminal and no command, it prints the
+node and sensor tables. Everything is gone when it ends, and your own database
+is never touched.
+
+Each rack has servers (r1n01...), a RECS|Box chassis of microservers (r1box1)
+and a PDU. All figures are simulated. A fan and a power supply have failed
+somewhere, for you to find.
+
+# OPTIONS
+
+*--racks* _N_
+	How many racks, from 1 to 200. The default is 3.
+
+*--interval* _DURATION_, *--theme* _NAME_, *--ascii*
+	As for *rackhelm-console*(1).
+
+# EXAMPLES
+
+```
+rackhelm demo
+rackhelm demo -- sensors r1n07 --kind fan,temperature
+rackhelm demo -- power cycle 'r1n[01-04]' --dry-run
+rackhelm demo --racks 1 -- power status -b
+```
+
+# ERRORS
+
+*simulator*, and those of the command; see *rackhelm-troubleshooting*(7).
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-console*(1), *rackhelm-sim*(1)

@@ -1,0 +1,129 @@
+rackhelm-hacking(7)
+
+# NAME
+
+rackhelm-hacking - how rackhelm is built, tested, measured and extended
+
+# LAYERS
+
+Includes point down this list, and tests/system/test_layers.py checks that.
+
+*ui/cli*, *ui/console*, *ui/sim*
+	The ways in. Only a main.c knows the backends.
+
+*backends/redfish*
+	The client, with the mapping of trees under map/. It sees only src/model
+	and src/base.
+
+*backends/sim*
+	The simulator. It sees only src/base, so it cannot share a mistake with
+	the client.
+
+*src/commands*
+	The command table, and a file for each family. The shell, the console's
+	prompt, completion and help all read it. A handler sends rows to a Sink and
+	never prints.
+
+*src/ops*
+	The change path, discovery, the collector, and the Site that holds them.
+
+*src/store*
+	SQLite. All SQL is here or in data/migrations.
+
+*src/model*
+	Endpoints, assets (nodes and chassis), components, sensors, and the
+	Backend and Keeper interfaces.
+
+*src/base*
+	Errors, nodesets, units, text, secrets, cancellation and the event loop.
+
+The code is C with GLib. Failures are GErrors with a code from src/base/error.h,
+and are printed once, at the top. Unknown is NULL, NAN or the zero of an enum.
+Running out of memory ends the process, after the terminal is restored.
+
+# THREADS
+
+All HTTP runs on one thread, in libcurl's multi interface over epoll, so a hung
+BMC costs a socket. Each endpoint has a queue there, which polls and changes
+share, and with it one session and four connections. Each turn of the loop
+serves every ready socket before it starts 64 more requests, which paces a large
+fleet to the CPU.
+
+A reading is a flat list of GETs that discovery stored. Discovery and changes
+have many steps, so they are plain blocking code on threads with small stacks,
+and wait for that loop. Every wait has a Cancel. The collector has a loop of its
+own and hands immutable Samples to the console, which never waits for the
+network. Signals are blocked everywhere and read from a descriptor.
+
+# PROCESSES
+
+Several processes share a database. What must not outlive a process is a lock on
+one byte of the -lock file, which the kernel drops at its death:
+
+- its own number, by which others tell its pending journal entries and open
+  sessions from those of a crash;
+- each node that it is changing;
+- a login ticket. A password has two; a request with an unproven password holds
+  one, and a refusal spends it in the database. So a wrong password is tried
+  twice however many processes start at once. See src/model/keeper.h.
+
+Edits, and the journal entry before a request, wait for the disk. Outcomes,
+discoveries and cached figures do not: losing an outcome with the machine leaves
+an entry that reads as unknown, which is true.
+
+# PROMISES
+
+Commands, options, JSON fields, error codes, exit statuses and configuration
+keys of a release keep working in later ones. A database of a release opens in
+every later one. Its format is SQLite's user_version, which is 1.
+
+# EXTENDING
+
+*A command*
+	Add a row to its family in src/commands, or a file with a line in
+	families.h and command.c. Options are rows in option.c. Describe it in the
+	page that the row names, or a test fails.
+
+*A change to a device*
+	Give change_run a ChangeKind with a plan and an apply, as src/ops/power.c
+	does. Dry runs, questions, guards and the journal come with it. For the
+	inventory, use edit_run.
+
+*An error code*
+	Add it to error.h and error.c, and give it a section in
+	*rackhelm-troubleshooting*(7), which is built into *explain*.
+
+*A view*
+	Add a file under ui/console/views and a row in ui/console/view.c. Keys are
+	rows in keys.c.
+
+*A vendor's differences*
+	Add a file under data/profiles; see *rackhelm-redfish*(7). Files that are
+	built in are listed in the top meson.build.
+
+*A table or column*
+	Add data/migrations/NNN-name.sql and its row in src/store/schema.c, and
+	never edit a released one. A column of a model struct is one row in
+	record.c.
+
+*A backend*
+	Fill in a Backend, and add it to the list in ui/cli/main.c.
+
+# TESTING
+
+*./bootstrap test* runs the unit tests (cmocka) and the system tests (pytest).
+Those run the real programs on loopback against the simulator, against
+fake_bmc.py, which a test scripts request by request, and in tmux. Debian's
+redfishtool and sushy drive the simulator, and ClusterShell checks the nodesets.
+Where ../shared/redfish/trees exists, its captures are tested too.
+
+*./bootstrap interop* has rackhelm drive sushy-emulator. *./bootstrap sanitize*
+runs the tests under ASan and UBSan, and the threaded parts under TSan.
+*./bootstrap lint* runs the linters. *.ci/run* runs all four, with warnings as
+errors.
+
+# SPEED
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-sim*(1), *rackhelm-redfish*(7)

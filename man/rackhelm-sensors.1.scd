@@ -1,0 +1,77 @@
+rackhelm-sensors(1)
+
+# NAME
+
+rackhelm-sensors - read temperatures, fans, power and more
+
+# SYNOPSIS
+
+*rackhelm sensors* [_TARGETS_] [*--kind* _KIND_] [*--watch* [*--interval* _DURATION_]]
+
+# DESCRIPTION
+
+*sensors* asks the devices for the readings that *discover* found. A server has
+all the sensors of its BMC. In a chassis of several nodes, each has its own and
+the shared ones belong to the chassis.
+
+No reading is null, never 0, and a socket with nothing fitted is not listed. A
+target of which nothing could be read gives one failed row. When only some of
+its resources fail, their sensors carry the error and the target counts as read.
+
+# OPTIONS
+
+*--kind* _KIND_[,_KIND_...]
+	Only these: temperature, fan, power, voltage, current, energy,
+	utilization, other.
+
+*--watch*
+	Keep reading, each endpoint on its own clock, until Ctrl-C or *--timeout*.
+	Failing endpoints are tried less often. Use it with a table, *-o jsonl* or
+	*-o csv*.
+
+*--interval* _DURATION_
+	The time between readings of one endpoint, at least 100ms. The default is
+	the console's, 5s.
+
+# OUTPUT
+
+*target*, *sensor*
+	The name of a sensor is unique within its target.
+
+*kind*, *value*, *unit*
+	The unit is C, RPM or % for a fan, W, V, A, J, or % for utilization.
+
+*health*
+	ok, warning, critical or null: the device's word, or worse when a
+	threshold is crossed.
+
+*crit_low*, *warn_low*, *warn_high*, *crit_high*
+	The device's thresholds, as of the last discovery.
+
+*time*, *age_s*
+	When it was measured, and how long before the row was made.
+
+*role*
+	*draw* marks the power readings that add up to what the target draws; the
+	others overlap with them. *inlet* is the incoming air, and *headroom* a
+	distance to a temperature limit.
+
+*source*, *uri*
+	The protocol, which is redfish, and the resource.
+
+# EXAMPLES
+
+```
+rackhelm sensors r1n07
+rackhelm sensors r1box1 --kind power -o csv
+rackhelm sensors @gpu --kind temperature --watch --timeout 2s -o jsonl
+```
+
+# ERRORS
+
+*not-discovered*, *node-missing*, *bmc-unreachable*, *bmc-timeout*, *bmc-auth*,
+*bmc-not-found*; see *rackhelm-troubleshooting*(7).
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-console*(1), *rackhelm-redfish*(7)

@@ -1,0 +1,49 @@
+rackhelm-tag(1)
+
+# NAME
+
+rackhelm-tag - group things with tags, and rename them
+
+# SYNOPSIS
+
+*rackhelm tag add* _TARGETS_ _TAG_...++
+*rackhelm tag remove* _TARGETS_ _TAG_...++
+*rackhelm tag list* [_TARGETS_]++
+*rackhelm rename* _OLD_ _NEW_
+
+# DESCRIPTION
+
+*tag add*
+	Gives tags, which then work as @_TAG_ in any nodeset. A tag on an endpoint
+	or a chassis holds for all that is in it, also for nodes found later.
+
+*tag remove*
+	Takes tags away. When a node has its tag from above, the others there
+	keep it.
+
+*tag list*
+	Fields: *tag*, and *targets*, a nodeset of those that have it.
+
+*rename*
+	Renames a node, chassis, endpoint or rack. _OLD_ and _NEW_ may be ranges of
+	the same length. A server and its endpoint share a name and are renamed
+	together; other names that start with the old one stay. Earlier journal
+	entries keep the old name.
+
+# EXAMPLES
+
+```
+rackhelm tag add 'r1n[01-04]' database production
+rackhelm tag remove r1box1-b1n01 microserver
+rackhelm tag list
+rackhelm rename 'r1n[01-02]' 'db[1-2]' --dry-run
+```
+
+# ERRORS
+
+*bad-value*, *name-taken*, *unknown-target*, *readonly*; see
+*rackhelm-troubleshooting*(7).
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-ls*(1)

@@ -1,0 +1,111 @@
+rackhelm.conf(5)
+
+# NAME
+
+rackhelm.conf - the configuration of rackhelm
+
+# DESCRIPTION
+
+The file is that of *--config* or RACKHELM_CONFIG, or else
+_~/.config/rackhelm/rackhelm.conf_, which need not exist. It is UTF-8 in INI
+form: sections in brackets, "key = value" lines, and comments on lines of their
+own that start with # or ;. An unknown section or key is an error. Options on
+the command line win over it. It holds no endpoints and no passwords.
+
+A switch is true or false (also yes, no, on, off, 1, 0), and a duration is
+written like 500ms or 5m.
+
+# [rackhelm]
+
+*readonly* = false
+	Refuse every change.
+
+*max-targets* = 0
+	Refuse a change to more targets than this; 0 for no limit.
+
+*fanout*
+	How many targets to work on at once, up to 10,000. For the defaults see
+	*--fanout* in *rackhelm*(1).
+
+# [power]
+
+*stagger* = 200ms, *stagger-group* = 1
+	In each rack, switch on so many nodes and then pause so long. Commands
+	that run at the same time each keep their own pace.
+
+*wait* = 90s, *graceful-wait* = 5m
+	How long a forced change, and a shutdown or reboot, may take to show.
+
+# [console]
+
+*interval* = 5s
+	The time between readings of one endpoint, also for *sensors --watch*.
+
+*theme* = default
+	default, colorblind, light or mono.
+
+*glyphs* = auto
+	auto, braille, block or ascii.
+
+*mouse* = true
+	Turn it off to select text without Shift.
+
+# [endpoints]
+
+These hold for every endpoint.
+
+*request-timeout* = 30s
+	How long one request may take.
+
+*connections* = 4
+	Requests under way at one BMC, from 1 to 4. At most 2 of them use Basic.
+
+*auth* = auto
+	auto, basic or session; see *LOGINS* in *rackhelm-endpoint*(1).
+
+*expand* = true
+	Ask for whole collections with $expand where the BMC offers it.
+
+*odata-version* = true
+	Send the OData-Version header. Some iLO 4 firmware drops fan data with it.
+
+*ciphers*
+	An OpenSSL cipher list for TLS 1.2 and below. Set it in a section for the
+	endpoints that need it, so that the others keep the safe default.
+
+*proxy*
+	A proxy in curl's form, such as socks5h://127.0.0.1:1080 for "ssh -D".
+	Proxy variables of the environment are ignored.
+
+# [endpoint NAME]
+
+The keys of [endpoints] for some of them; of several sections that match, the
+last wins. _NAME_ is an endpoint, a rack or the @tag of an endpoint.
+
+*match*
+	A nodeset of those, joined by commas, to use instead of _NAME_, which
+	cannot hold brackets.
+
+# EXAMPLES
+
+```
+[rackhelm]
+max-targets = 40
+
+[power]
+stagger = 1s
+stagger-group = 4
+
+[endpoint @ilo4]
+odata-version = false
+
+[endpoint old firmware]
+match = r7n[01-12]
+ciphers = AES256-GCM-SHA384:AES256-SHA
+connections = 1
+request-timeout = 90s
+```
+
+# SEE ALSO
+
+*rackhelm*(1), *rackhelm-console*(1), *rackhelm-troubleshooting*(7)
