@@ -1,6 +1,7 @@
 """rackhelm-sim --replay."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -115,7 +116,7 @@ def test_a_bad_file_is_explained(tmp_path, text, complaint):
         capture_output=True,
         text=True,
         timeout=30,
-        env={"LC_ALL": "C"},
+        env=os.environ | {"LC_ALL": "C"},
         check=False,
     )
     assert result.returncode != 0
