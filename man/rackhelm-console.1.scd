@@ -210,14 +210,14 @@ expansion, and with the global options that the console was started with. Only
 
 ```
 :power off r1n[01-04] --reason "swap the PDU"
-:tag add gpu r1n[01-02]
+:tag add r1n[01-02] gpu
 :ls components r1n01
 :explain bmc-auth
 ```
 
 The name of a node opens its page, *:nodes gpu* goes to a view with a filter,
-and *:q* quits. Leaving the output of a command that only reads stops it. The
-console keeps 250,000 lines of one command.
+and *:q* quits. A command goes on when you leave its output, unless it has
+*--watch*. The console keeps 250,000 lines of one command.
 
 *Tab* completes views, commands, options, error codes, names and @tags, and then
 goes through the candidates. *Up* and *Down* recall this session's lines.

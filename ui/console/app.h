@@ -51,6 +51,7 @@ struct App {
 
     /* For the main loop. */
     bool needs_frame, needs_suspend, needs_full_frame, is_done;
+    guint shown_revision; /* of the fleet */
 };
 
 /* Fails with ERR_RESOURCES. */

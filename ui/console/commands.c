@@ -33,9 +33,8 @@ static void refresh_target(App *app, const char *name)
 static void report_end(App *app, Job *job)
 {
     app->ended_jobs++;
-    /* Any endpoint will do to have the collector look for a new inventory. */
-    if (job->changes && !job->was_declined)
-        app_refresh(app, G_MAXINT64);
+    /* No endpoint has this id, so the collector only looks for a new inventory. */
+    app_refresh(app, G_MAXINT64);
     if (job->was_declined)
         app_flash(app, INK_DIM, "cancelled; nothing was changed");
     else if (job->changes)

@@ -49,6 +49,7 @@ static void show_frame(App *app)
     app_draw(app);
     terminal_show(&app->canvas);
     app->needs_frame = app->needs_full_frame = false;
+    app->shown_revision = app->fleet->revision;
 }
 
 static void take_keys(App *app)
@@ -75,7 +76,7 @@ static void catch_up(App *app, Schedule *schedule)
     if (now_us >= schedule->figures_us)
         has_figures = fleet_tally(app->fleet, g_get_real_time());
     app_raise_question(app);
-    if (has_figures || app->needs_frame)
+    if (app->needs_frame || app->shown_revision != app->fleet->revision)
         show_frame(app);
     if (has_figures) {
         gint64 rest_us = (thread_cpu_us() - before_us) / FIGURES_CORE_SHARE;

@@ -33,11 +33,11 @@ struct Theme {
 /* clang-format off */
 static const Theme themes[] = {
     {
-        .name = "default", .cursor_rgb = 0x3a3a3a, .faint_on_cursor_rgb = 0x585858,
+        .name = "default", .cursor_rgb = 0x3a3a3a, .faint_on_cursor_rgb = 0x6c6c6c,
         .chip_text_rgb = 0x121212,
         .inks = {
             [INK_TEXT] = {PLAIN, PLAIN},             [INK_DIM] = {0x949494, PLAIN},
-            [INK_FAINT] = {0x3a3a3a, BRIGHT},        [INK_BORDER] = {0x5f5f87, BLUE},
+            [INK_FAINT] = {0x4e4e4e, BRIGHT},        [INK_BORDER] = {0x5f5f87, BLUE},
             [INK_TITLE] = {0xeeeeee, PLAIN},         [INK_ACCENT] = {0x5fd7ff, CYAN},
             [INK_KEY] = {0xaf87ff, BRIGHT + MAGENTA}, [INK_MARK] = {0xff87d7, MAGENTA},
             [INK_OK] = {0x5fd7af, GREEN},            [INK_WARNING] = {0xffd75f, YELLOW},
@@ -49,11 +49,11 @@ static const Theme themes[] = {
                  {0xaf87ff, MAGENTA}, {0xd787ff, MAGENTA}, {0xff87d7, BRIGHT + MAGENTA}},
     },
     {
-        .name = "colorblind", .cursor_rgb = 0x3a3a3a, .faint_on_cursor_rgb = 0x585858,
+        .name = "colorblind", .cursor_rgb = 0x3a3a3a, .faint_on_cursor_rgb = 0x6c6c6c,
         .chip_text_rgb = 0x121212,
         .inks = {
             [INK_TEXT] = {PLAIN, PLAIN},             [INK_DIM] = {0x949494, PLAIN},
-            [INK_FAINT] = {0x3a3a3a, BRIGHT},        [INK_BORDER] = {0x626262, BLUE},
+            [INK_FAINT] = {0x4e4e4e, BRIGHT},        [INK_BORDER] = {0x626262, BLUE},
             [INK_TITLE] = {0xeeeeee, PLAIN},         [INK_ACCENT] = {0xafd7ff, CYAN},
             [INK_KEY] = {0x87afff, CYAN},            [INK_MARK] = {0xffffff, BRIGHT + WHITE},
             [INK_OK] = {0x5fafff, BRIGHT + BLUE},    [INK_WARNING] = {0xffff87, YELLOW},

@@ -76,11 +76,10 @@ void meter_draw(Pen *pen, double share, Ink ink_or_ramp)
     int width = pen_room(pen);
     int filled = share > 0 ? MAX((int)lround(fmin(share, 1) * width), 1) : 0;
     bool is_ramp = ink_or_ramp == INK_HEAT || ink_or_ramp == INK_LOAD;
-    bool tells_by_colour = pen->canvas->has_colour && pen->canvas->glyphs == GLYPHS_BRAILLE;
 
     for (int i = 0; i < filled; i++)
         pen_repeat(pen, is_ramp ? ink_ramp(ink_or_ramp, (i + 0.5) / width) : ink_or_ramp, U'■', 1);
-    pen_repeat(pen, INK_FAINT, tells_by_colour && !isnan(share) ? U'■' : U'·', width - filled);
+    pen_repeat(pen, INK_FAINT, isnan(share) ? ' ' : U'·', width - filled);
 }
 
 void notice_draw(Canvas *canvas, Rect rect, const char *lines)

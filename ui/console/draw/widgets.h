@@ -16,7 +16,7 @@ void border_label_right(Pen *border, Ink ink, const char *format, ...) G_GNUC_PR
 /* Marks on the right border of a box which part of `count` rows is in view. */
 void box_scrollbar(Canvas *canvas, Rect box, const Scroll *scroll, int count);
 
-/* Fills the rest of the pen's line. A ramp colours each cell by its place; NAN is an empty bar. */
+/* Fills the rest of the pen's line. A ramp colours each cell by its place; NAN leaves it blank. */
 void meter_draw(Pen *pen, double share, Ink ink_or_ramp);
 /* Centres lines of text; the first is a heading. */
 void notice_draw(Canvas *canvas, Rect rect, const char *lines);

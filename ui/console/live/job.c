@@ -94,12 +94,12 @@ static void send_line(JobWorker *worker, OutputLine *line)
     send_news(worker, (News){.line = line});
 }
 
-/* A command that goes on and on must not fill the memory. A change is left to finish. */
+/* A command that goes on and on must not fill the memory. */
 static bool has_room(JobWorker *worker)
 {
     if (worker->line_count == MOST_OUTPUT_LINES) {
         send_line(worker, output_line_new(LINE_NOTE, "too long for the console; use the shell"));
-        if (!worker->job->changes)
+        if (worker->job->is_endless)
             cancel_trigger(worker->cancel);
     }
     return worker->line_count < MOST_OUTPUT_LINES;
@@ -229,6 +229,7 @@ Job *job_start(const JobHost *host, const char *title, Invocation *invocation)
     job->title = g_strdup(title);
     job->changes =
         !invocation_asks_for_help(invocation) && invocation->command->flags & COMMAND_CHANGES;
+    job->is_endless = invocation_has(invocation, "watch");
     job->started_us = g_get_monotonic_time();
     job->lines = g_ptr_array_new_with_free_func((GDestroyNotify)output_line_free);
     job->is_running = true;

@@ -21,6 +21,7 @@ typedef struct {
 struct Job {
     char *title;
     bool changes; /* it may alter something */
+    bool is_endless;
     gint64 started_us;
 
     GPtrArray *lines;  /* of OutputLine */

@@ -25,12 +25,21 @@ static const ListColumn *const columns[] = {
     NULL,
 };
 
+/* The case of a plain server has no figures but those of its node, and so is never read. */
+static bool is_mere_case(const LiveAsset *live)
+{
+    const GPtrArray *children = live->asset->children;
+
+    return children && children->len == 1 && ((Asset *)children->pdata[0])->kind == ASSET_NODE &&
+           !live->was_read;
+}
+
 static void fill(View *view, List *list)
 {
     Fleet *fleet = view->app->fleet;
 
     FOR_EACH (const Asset, asset, fleet->inventory->assets)
-        if (asset->kind == ASSET_CHASSIS)
+        if (asset->kind == ASSET_CHASSIS && !is_mere_case(&fleet->assets[asset->index]))
             list_add(list, &fleet->assets[asset->index], asset->id);
 }
 

@@ -147,7 +147,7 @@ static void draw_device(const Heatmap *map, Pen pen, const Shelf *shelf)
     pen_repeat(&pen, paint.ink, paint.fill,
                isnan(paint.share) ? room
                                   : CLAMP((int)lround(fmin(paint.share, 1) * room), 1, room));
-    pen_repeat(&pen, INK_FAINT, paint.fill == U'▇' ? U'▇' : U'·', room);
+    pen_repeat(&pen, INK_FAINT, paint.fill == U'▇' ? U'░' : U'·', room);
 }
 
 /* Carriers of few nodes have wide slots, so every carrier is about as wide as the next. */

@@ -260,8 +260,8 @@ static void close_output(View *view)
 {
     OutputView *output = (OutputView *)view;
 
-    /* A change goes on behind the scenes, but nobody is left to want what is only read. */
-    if (!output->job->changes)
+    /* Other commands go on behind the scenes, but this one would never end. */
+    if (output->job->is_endless)
         job_stop(output->job);
     g_array_unref(output->pieces);
     job_unref(output->job);

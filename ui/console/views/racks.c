@@ -211,7 +211,7 @@ static void draw(View *view, Canvas *canvas, Rect rect)
     Pen caption = pen_at(canvas, rect_inset(rect_cut_bottom(&rect, !has_inspector), 1, 0), 0);
     plan(racks, rect.h - 2);
     int count = racks->racks->len, width = rect.w - (has_inspector ? INSPECTOR_WIDTH : 0);
-    racks->rack_width = choose_rack_width(width, count);
+    racks->rack_width = count == 1 && !has_inspector ? width : choose_rack_width(width, count);
     racks->across.page = MIN(width / racks->rack_width, count);
     racks->area = rect_cut_left(&rect, racks->across.page * racks->rack_width);
     settle(racks, 1);
