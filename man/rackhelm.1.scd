@@ -208,7 +208,7 @@ _$XDG_DATA_HOME/rackhelm/rackhelm.db_
 	The inventory and the journal, by default under ~/.local/share. It belongs
 	to one user, with mode 0600, because it names commands to run. Any number
 	of processes may use it at once, on a local disk. The files that end in
-	-wal, -shm and -lock go with it. Copy it with sqlite3's .backup.
+	"-wal", "-shm" and "-lock" go with it. Copy it with sqlite3's .backup.
 
 	An older database is migrated when it is opened. A newer or damaged one is
 	refused and left as it is. Up to 4 MiB it is checked in full at every

@@ -19,6 +19,7 @@
 struct Http {
     Loop *loop;
     CURLM *multi;
+    Pools pools;
     LoopTimer curl_timer;
     LoopTimer start_timer;
     GQueue waiting;
@@ -119,6 +120,7 @@ static CURL *easy_new(HttpExchange *exchange)
         curl_easy_setopt(easy, CURLOPT_PASSWORD, request->password);
     }
     tls_configure(easy, request);
+    pool_join(&exchange->http->pools, request->pool, easy);
     return easy;
 }
 
@@ -163,6 +165,7 @@ static void exchange_finish(HttpExchange *exchange)
             response->key = tls_presented_pin(exchange->easy);
         curl_multi_remove_handle(http->multi, exchange->easy);
         curl_easy_cleanup(exchange->easy);
+        pool_leave(exchange->request.pool, exchange->request.linger_us);
         http->running--;
     } else {
         g_queue_unlink(&http->waiting, &exchange->waiting_link);
@@ -276,8 +279,9 @@ Http *http_start(GError **error)
     }
     http->curl_timer = (LoopTimer){on_curl_timer, http};
     http->start_timer = (LoopTimer){start_waiting, http};
-    /* A transfer that looks up a name holds two more descriptors for a while. */
-    http->most_running = sockets / 3;
+    /* A transfer may hold two descriptors for looking up a name, and three idle ones beside it. */
+    http->most_running = MAX(sockets / 6, 1);
+    http->pools = (Pools){http->loop, .most_sockets = sockets / 2};
     curl_global_init(CURL_GLOBAL_DEFAULT);
     http->multi = curl_multi_init();
     curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
@@ -285,13 +289,14 @@ Http *http_start(GError **error)
     curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_curl_timer);
     curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
     curl_multi_setopt(http->multi, CURLMOPT_MAX_HOST_CONNECTIONS, CONNECTIONS_PER_HOST);
-    curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, (long)sockets * 2 / 3);
+    curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, CONNECTIONS_PER_HOST);
     return http;
 }
 
 void http_stop(Http *http)
 {
     loop_stop(http->loop);
+    pools_close(&http->pools);
     curl_multi_cleanup(http->multi);
     loop_free(http->loop);
     g_free(http);

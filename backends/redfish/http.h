@@ -1,14 +1,14 @@
 /* Single HTTP exchanges on libcurl's multi interface. Everything here runs on the loop's thread. */
 #pragma once
 
-#include <curl/curl.h>
-
-#include "src/base/loop.h"
+#include "backends/redfish/pool.h"
 
 typedef struct Http Http;
 typedef struct HttpExchange HttpExchange;
 
 typedef struct {
+    Pool *pool;
+    gint64 linger_us; /* how long its connection may then stay open unused */
     const char *method;
     const char *url;
     const char *body;           /* or NULL */

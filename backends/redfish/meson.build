@@ -10,6 +10,7 @@ redfish = declare_dependency(
     'http.c',
     'login.c',
     'message.c',
+    'pool.c',
     'queue.c',
     'service.c',
     'session.c',

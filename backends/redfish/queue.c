@@ -8,6 +8,9 @@
 #include "src/base/error.h"
 
 #define MOST_REDIRECTS 5
+/* Long enough for the next poll, and else for the next read-back. */
+#define KEPT_LINGER_US (2 * G_TIME_SPAN_MINUTE)
+#define BRIEF_LINGER_US (3 * G_TIME_SPAN_SECOND)
 #define LONGEST_RETRY_PAUSE_US (5 * G_TIME_SPAN_SECOND)
 
 static const int retry_pauses_ms[] = {100, 300, 900};
@@ -226,6 +229,8 @@ static void send_request(Request *request)
         headers = header_add(headers, "X-Auth-Token", request->secret);
 
     HttpRequest http = {
+        .pool = &client->pool,
+        .linger_us = client->auth.keepers > 0 ? KEPT_LINGER_US : BRIEF_LINGER_US,
         .method = request->method,
         .url = request->url,
         .body = request->body,

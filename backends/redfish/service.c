@@ -99,6 +99,8 @@ static void remove_keeper(void *data)
     RedfishClient *client = data;
 
     client->auth.logout_wanted = --client->auth.keepers == 0;
+    if (client->auth.logout_wanted && !client->auth.token)
+        pool_close(&client->pool);
     queue_pump(client);
 }
 

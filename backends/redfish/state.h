@@ -95,6 +95,7 @@ struct RedfishClient {
     GHashTable *hints; /* under the service's lock */
 
     char *pin;
+    Pool pool;
     LoginState auth;
     bool stepping; /* a step is under way, and the queue waits for it */
     GQueue waiting;

@@ -4,14 +4,14 @@ import json
 import os
 import re
 import resource
+import sqlite3
 import statistics
 import subprocess
 import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -55,12 +55,11 @@ def fleet_of(count: int) -> Iterator[Fleet]:
         fleet = Fleet(Path(folder), manifest["control"], urls)
         (fleet.folder / "password").write_text("simulated")
         login = ("--user=admin", f"--password-file={folder}/password")
-
-        def add(name: str) -> None:
-            measure(fleet.rackhelm("endpoint", "add", name, urls[name], *login))
-
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(add, urls))
+        first, *others = urls.items()
+        measure(fleet.rackhelm("endpoint", "add", *first, *login))
+        with closing(sqlite3.connect(fleet.folder / "db")) as db, db:
+            like_the_first = "SELECT ?, ?, user, secret FROM endpoint WHERE id = 1"
+            db.executemany(f"INSERT INTO endpoint (name, url, user, secret) {like_the_first}", others)
         cost = measure(fleet.rackhelm("discover"))
         print(f"{count} BMCs: discovered in {cost.wall_s:.1f} s, with {cost.cpu_s:.1f} s of CPU")
         fleet.patch("all", {"latency_ms": 100})
@@ -69,7 +68,7 @@ def fleet_of(count: int) -> Iterator[Fleet]:
 
 def measure(command: list[str], answer: str = "", count: int = 0) -> Cost:
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     after, ended = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     assert not answer or len(re.findall(answer, output)) == count, "some BMCs did not answer"
     return Cost(ended - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
