@@ -59,7 +59,9 @@ def fleet_of(count: int) -> Iterator[Fleet]:
         measure(fleet.rackhelm("endpoint", "add", *first, *login))
         with closing(sqlite3.connect(fleet.folder / "db")) as db, db:
             like_the_first = "SELECT ?, ?, user, secret FROM endpoint WHERE id = 1"
-            db.executemany(f"INSERT INTO endpoint (name, url, user, secret) {like_the_first}", others)
+            db.executemany(
+                f"INSERT INTO endpoint (name, url, user, secret) {like_the_first}", others
+            )
         cost = measure(fleet.rackhelm("discover"))
         print(f"{count} BMCs: discovered in {cost.wall_s:.1f} s, with {cost.cpu_s:.1f} s of CPU")
         fleet.patch("all", {"latency_ms": 100})

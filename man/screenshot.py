@@ -1,4 +1,4 @@
-"""Makes man/screenshot.png from the real demo: /usr/bin/python3 tests/bench/screenshot.py BUILD
+"""Makes man/screenshot.png from the real demo: /usr/bin/python3 man/screenshot.py BUILD
 
 It needs tmux, rsvg-convert and DejaVu Sans Mono. Like a terminal emulator, it draws braille, blocks
 and box lines itself, since no one font has them all at the same width.
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "system"))
 from terminal import Terminal  # noqa: E402
 
