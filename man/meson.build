@@ -7,6 +7,7 @@ pages = [
   'rackhelm-discover.1',
   'rackhelm-endpoint.1',
   'rackhelm-explain.1',
+  'rackhelm-identify.1',
   'rackhelm-journal.1',
   'rackhelm-ls.1',
   'rackhelm-power.1',

@@ -139,9 +139,6 @@ pages, members or resources says so and marks nothing as missing. A dump that
 hits one has _@Rackhelm.Truncated_ in its root. Text from a device is cut to 120
 characters.
 
-Sensors that a device shows only while the host is on are found only by a
-discovery made then.
-
 # PROFILES
 
 What makers merely spell differently is in _data/profiles/\*.json_ in the source,

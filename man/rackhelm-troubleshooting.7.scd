@@ -403,8 +403,8 @@ do not name it outright pass over it meanwhile.
 
 *Symptom:* The device does not offer what was asked.
 
-*Cause:* It lists no such reset type. A graceful request is never turned into a
-forced one.
+*Cause:* It has no identify light, or lists no such reset type. A graceful
+request is never turned into a forced one.
 
 *Fix:* Use *power off* or *power cycle* if cutting the power is acceptable.
 After a firmware update, run *discover* to learn what it offers now.

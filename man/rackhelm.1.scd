@@ -45,6 +45,9 @@ rackhelm power cycle r1n01 --reason 'kernel hang'
 *power*
 	Read and switch power; *rackhelm-power*(1).
 
+*identify*
+	Light up a node in the rack; *rackhelm-identify*(1).
+
 *journal*
 	See who changed what; *rackhelm-journal*(1).
 

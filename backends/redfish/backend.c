@@ -63,6 +63,11 @@ static char *reset_control(const Asset *asset, const char *key)
     return g_strdup(json_string_value(json_object_get(json_object_get(controls, "reset"), key)));
 }
 
+static const char *resource_of(const Asset *asset)
+{
+    return asset->poll_uri ? asset->poll_uri : asset->uri;
+}
+
 static char *power_method(const Asset *asset, PowerAction action)
 {
     return reset_control(asset, power_action_name(action));
@@ -77,8 +82,35 @@ static bool power_send(Link *link, const Asset *asset, PowerAction action, Cance
     if (!target || !type)
         return error_set(error, ERR_UNSUPPORTED, "the BMC does not offer that reset");
     g_autoptr(json_t) arguments = json_pack("{ss}", "ResetType", type);
-    return redfish_act(client_of(link), asset->poll_uri ? asset->poll_uri : asset->uri, target,
-                       arguments, cancel, error);
+    return redfish_act(client_of(link), resource_of(asset), target, arguments, cancel, error);
+}
+
+static bool patch_one(Link *link, const Asset *asset, const char *key, json_t *value,
+                      Cancel *cancel, GError **error)
+{
+    g_autoptr(json_t) fields = json_pack("{so}", key, value);
+
+    return redfish_patch(client_of(link), resource_of(asset), fields, cancel, error);
+}
+
+static bool light_send(Link *link, const Asset *asset, Light light, Cancel *cancel, GError **error)
+{
+    g_autoptr(json_t) body = redfish_get(client_of(link), resource_of(asset), cancel, error);
+    g_autoptr(GError) refusal = NULL;
+
+    if (!body)
+        return false;
+    if (json_is_boolean(json_object_get(body, "LocationIndicatorActive")))
+        return patch_one(link, asset, "LocationIndicatorActive", json_boolean(light == LIGHT_ON),
+                         cancel, error);
+    if (patch_one(link, asset, "IndicatorLED", json_string(light == LIGHT_ON ? "Lit" : "Off"),
+                  cancel, &refusal))
+        return true;
+    /* Some lights can only blink. */
+    if (light == LIGHT_ON && error_is(refusal, ERR_BMC_ERROR))
+        return patch_one(link, asset, "IndicatorLED", json_string("Blinking"), cancel, error);
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
 }
 
 const Backend redfish_backend = {
@@ -95,4 +127,5 @@ const Backend redfish_backend = {
     .sample = sample,
     .power_method = power_method,
     .power_send = power_send,
+    .light_send = light_send,
 };

@@ -13,9 +13,9 @@ static const Command front_end_commands[] = {
 };
 
 static const Command *const families[] = {
-    front_end_commands, endpoint_commands, trust_commands,   discover_commands,
-    ls_commands,        show_commands,     naming_commands,  sensors_commands,
-    power_commands,     journal_commands,  explain_commands, help_commands,
+    front_end_commands, endpoint_commands, trust_commands,   discover_commands, ls_commands,
+    show_commands,      naming_commands,   sensors_commands, power_commands,    identify_commands,
+    journal_commands,   explain_commands,  help_commands,
 };
 
 static void *list_commands(void *unused)

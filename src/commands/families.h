@@ -11,6 +11,7 @@ extern const Command show_commands[];
 extern const Command naming_commands[];
 extern const Command sensors_commands[];
 extern const Command power_commands[];
+extern const Command identify_commands[];
 extern const Command journal_commands[];
 extern const Command explain_commands[];
 extern const Command help_commands[];

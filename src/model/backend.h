@@ -80,4 +80,5 @@ struct Backend {
      * have acted all the same. */
     bool (*power_send)(Link *link, const Asset *asset, PowerAction action, Cancel *cancel,
                        GError **error);
+    bool (*light_send)(Link *link, const Asset *asset, Light light, Cancel *cancel, GError **error);
 };

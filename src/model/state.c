@@ -40,3 +40,8 @@ Health health_from_name(const char *name)
 {
     return enum_from_name(health_names, G_N_ELEMENTS(health_names), name);
 }
+
+const char *light_name(Light light)
+{
+    return light == LIGHT_ON ? "on" : light == LIGHT_OFF ? "off" : NULL;
+}

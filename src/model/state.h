@@ -21,12 +21,20 @@ typedef enum {
     HEALTH_CRITICAL,
 } Health;
 
+/* The identify light. */
+typedef enum {
+    LIGHT_UNKNOWN,
+    LIGHT_OFF,
+    LIGHT_ON,
+} Light;
+
 typedef struct {
     PowerState power;
     Health health;
     /* A digest of whatever a restart changes (last reset time, boot progress); 0 when the device
      * shows nothing of the kind. */
     guint32 boot_mark;
+    Light light;
 } AssetState;
 
 /* The names in JSON and in the database; NULL stands for unknown both ways. */
@@ -34,6 +42,7 @@ const char *power_state_name(PowerState power);
 PowerState power_state_from_name(const char *name);
 const char *health_name(Health health);
 Health health_from_name(const char *name);
+const char *light_name(Light light);
 
 /* The index of a name in a table that may have holes, or 0. */
 int enum_from_name(const char *const *names, int count, const char *name);

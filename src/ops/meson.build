@@ -8,6 +8,7 @@ ops = declare_dependency(
     'edit.c',
     'fanout.c',
     'guard.c',
+    'identify.c',
     'power.c',
     'report.c',
     'run.c',

@@ -64,6 +64,7 @@ def test_every_option_of_the_simulator_is_in_its_page(rackhelm):
         ("sensors", "sensors"),
         ("power status", "power"),
         ("power on n001", "power"),
+        ("identify status", "identify"),
         ("journal", "journal"),
     ],
 )

@@ -44,6 +44,17 @@ static guint32 boot_mark_of(json_t *body)
     return mark;
 }
 
+static Light light_of(json_t *body)
+{
+    json_t *active = field_at(body, "LocationIndicatorActive");
+
+    if (json_is_boolean(active))
+        return json_is_true(active) ? LIGHT_ON : LIGHT_OFF;
+    if (field_is_any(body, "IndicatorLED", WORDS("Lit", "Blinking")))
+        return LIGHT_ON;
+    return field_is(body, "IndicatorLED", "Off") ? LIGHT_OFF : LIGHT_UNKNOWN;
+}
+
 AssetState status_of(json_t *body)
 {
     Health own = field_health(body, "Status/Health");
@@ -51,7 +62,7 @@ AssetState status_of(json_t *body)
 
     if (field_is_absent(body))
         own = rollup = HEALTH_UNKNOWN;
-    return (AssetState){power_of(body), MAX(own, rollup), boot_mark_of(body)};
+    return (AssetState){power_of(body), MAX(own, rollup), boot_mark_of(body), light_of(body)};
 }
 
 json_t *status_reset_action(json_t *body)
