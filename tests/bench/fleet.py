@@ -83,7 +83,8 @@ def status(fleet: Fleet) -> Cost:
 def curl_command(fleet: Fleet) -> list[str]:
     """curl at its best: all at once, and with no CA bundle to load."""
     nodes = json.loads(subprocess.check_output(fleet.rackhelm("ls", "-o", "json")))
-    options = ["--silent", "--fail", "--insecure", "--noproxy", "*", "--user", "admin:simulated"]
+    options = ["--no-progress-meter", "--fail", "--insecure", "--noproxy", "*"]
+    options += ["--user", "admin:simulated"]
     parallel = ["--parallel", "--parallel-immediate", "--parallel-max", "300"]
     return ["curl", *options, *parallel, *(fleet.urls[n["node"]] + n["uri"] for n in nodes)]
 
@@ -101,7 +102,7 @@ def time_to_hear(fleet: Fleet, healthy: set[str], targets: str) -> float:
         while unheard:
             line = child.stdout.readline()
             assert ANSWER in line, line
-            unheard.remove(json.loads(line)["node"])
+            unheard.discard(json.loads(line)["node"])
         took = time.monotonic() - began
         child.terminate()
         child.communicate()
@@ -117,10 +118,11 @@ def compare_with_hung(fleet: Fleet) -> None:
         targets = f"n[{first[1:]}-{names[1299][1:]}]"
         return statistics.median(time_to_hear(fleet, healthy, targets) for _ in range(3))
 
+    print(f"300 healthy BMCs heard alone in {median_wait(names[1000]):.2f} s")
+    print(f"  behind 1,000 healthy ones in {median_wait(names[0]):.2f} s")
     for name in hung:
         fleet.patch(name, {"faults": {"hang": True}})
-    alone, behind = median_wait(names[1000]), median_wait(names[0])
-    print(f"300 healthy BMCs heard in {alone:.2f} s alone, {behind:.2f} s behind 1,000 hung ones")
+    print(f"  behind 1,000 hung ones in {median_wait(names[0]):.2f} s")
 
 
 def main() -> None:
