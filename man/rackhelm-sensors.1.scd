@@ -26,8 +26,9 @@ its resources fail, their sensors carry the error and the target counts as read.
 
 *--watch*
 	Keep reading, each endpoint on its own clock, until Ctrl-C or *--timeout*.
-	Failing endpoints are tried less often. Use it with a table, *-o jsonl* or
-	*-o csv*.
+	Use it with a table, *-o jsonl* or *-o csv*. A failing endpoint is tried
+	less often, down to every 30s, and all of them together about three times a
+	second. When one comes back, others are tried at once.
 
 *--interval* _DURATION_
 	The time between readings of one endpoint, at least 100ms. The default is

@@ -8,6 +8,7 @@ typedef struct Inventory {
     GPtrArray *endpoints; /* of Endpoint, in natural order of name; index is the position */
     GPtrArray *assets;    /* of Asset, likewise */
     gint64 revision;      /* grows with every change to the stored inventory */
+    bool is_preview;      /* it holds only the first endpoints */
 } Inventory;
 
 Inventory *inventory_new(void);

@@ -10,7 +10,9 @@
 #define SAVE_EVERY_US (2 * G_TIME_SPAN_MINUTE)
 #define LONGEST_BACKOFF_US (30 * G_TIME_SPAN_SECOND)
 /* A hall that is cut off altogether is tried no faster than this for each endpoint in it. */
-#define BACKOFF_PER_FAILING_US (30 * G_TIME_SPAN_MILLISECOND)
+#define BACKOFF_PER_FAILING_US (300 * G_TIME_SPAN_MILLISECOND)
+/* When one comes back this many others are tried at once, so the whole hall follows in moments. */
+#define TRIES_PER_RECOVERY 4
 #define TIME_TO_BOOT_US (2 * G_TIME_SPAN_MINUTE)
 #define REDISCOVERERS 8
 
@@ -27,6 +29,7 @@ typedef struct {
     gint64 started_us;
     gint64 rediscover_at_us; /* 0 when not planned; G_MAXINT64 when begun */
     int failures;
+    GList failing_link;
     bool was_read;
     bool again_at_once;
 } Watch;
@@ -44,7 +47,8 @@ struct Collector {
     Selection *selection;
     GHashTable *watches; /* by endpoint id */
     LoopTimer inventory_timer, save_timer;
-    int reading_count, failing_count;
+    GQueue failing; /* of Watch, with the one tried longest ago first */
+    int reading_count;
     bool stopping;
 };
 
@@ -63,8 +67,23 @@ static void schedule(Watch *watch, gint64 due_us)
 
 static void set_failures(Watch *watch, int failures)
 {
-    watch->collector->failing_count += (failures > 0) - (watch->failures > 0);
+    GQueue *failing = &watch->collector->failing;
+
+    if (watch->failures)
+        g_queue_unlink(failing, &watch->failing_link);
+    if (failures)
+        g_queue_push_tail_link(failing, &watch->failing_link);
     watch->failures = failures;
+}
+
+static void try_others_that_failed(Collector *collector)
+{
+    for (guint i = 0; i < MIN(collector->failing.length, TRIES_PER_RECOVERY); i++) {
+        Watch *watch = g_queue_peek_head(&collector->failing);
+        set_failures(watch, watch->failures);
+        if (!watch->reading)
+            schedule(watch, 0);
+    }
 }
 
 static gint64 next_round_us(const Watch *watch, gint64 now)
@@ -78,7 +97,7 @@ static gint64 next_round_us(const Watch *watch, gint64 now)
         return MAX(watch->started_us + interval_us, now + MIN(took_us, interval_us) / 2);
     gint64 backoff_us = MIN(interval_us << MIN(watch->failures - 1, 10), LONGEST_BACKOFF_US);
     backoff_us =
-        MAX(MAX(backoff_us, interval_us), collector->failing_count * BACKOFF_PER_FAILING_US);
+        MAX(MAX(backoff_us, interval_us), collector->failing.length * BACKOFF_PER_FAILING_US);
     return now + (gint64)(backoff_us * g_random_double_range(0.75, 1.25));
 }
 
@@ -134,7 +153,10 @@ static void end_round(void *data)
         finish_stopping(collector);
         return;
     }
+    bool has_recovered = watch->failures && !sample->error;
     set_failures(watch, sample->error ? watch->failures + 1 : 0);
+    if (has_recovered)
+        try_others_that_failed(collector);
     gint64 next_us = next_round_us(watch, now), took_us = now - watch->started_us;
     sample->fresh_until_us =
         sample->time_us + 2 * (collector->setup.interval_us + took_us) + G_TIME_SPAN_SECOND;
@@ -213,7 +235,8 @@ static void watch_endpoint(Collector *collector, const Endpoint *endpoint)
 
     if (!watch) {
         watch = g_new(Watch, 1);
-        *watch = (Watch){collector, endpoint->id, .timer = {begin_round, watch}};
+        *watch = (Watch){collector, endpoint->id, .timer = {begin_round, watch},
+                         .failing_link = {watch}};
         g_hash_table_insert(collector->watches, &watch->endpoint_id, watch);
     }
     watch->endpoint = endpoint;

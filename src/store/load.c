@@ -4,19 +4,32 @@
 #include "src/base/error.h"
 #include "src/store/record.h"
 
+#define EVERY_ENDPOINT 0
+/* Fewer assets than this are read in about the time of one frame. */
+#define PREVIEW_FROM_ASSETS 4000
+#define PREVIEW_NODES 200
+
 /* Both maps are keyed by id. */
 typedef struct {
     Store *store;
-    const Value *id_range; /* the first and the last endpoint wanted */
     Inventory *inventory;
     GHashTable *endpoints;
     GHashTable *assets;
+    guint node_count;
 } Loader;
 
-static bool load_endpoints(Loader *loader, GError **error)
+/* A scan of the table is much quicker than a walk along an index. */
+static Query select_rows(Loader *loader, const Record *record, const char *clause,
+                         gint64 endpoint_id)
 {
-    g_auto(Query) query = record_select(loader->store, &endpoint_record, "WHERE id BETWEEN ? AND ?",
-                                        loader->id_range);
+    if (endpoint_id == EVERY_ENDPOINT)
+        return record_select(loader->store, record, "", NULL);
+    return record_select(loader->store, record, clause, VALUES(INTEGER(endpoint_id)));
+}
+
+static bool load_endpoints(Loader *loader, gint64 id, GError **error)
+{
+    g_auto(Query) query = select_rows(loader, &endpoint_record, "WHERE id = ?", id);
 
     while (query_next(&query)) {
         Endpoint *endpoint = g_new0(Endpoint, 1);
@@ -34,11 +47,11 @@ static bool would_be_own_ancestor(const Asset *asset, const Asset *parent)
     return parent;
 }
 
-static bool load_assets(Loader *loader, GError **error)
+static bool load_assets(Loader *loader, gint64 endpoint_id, GError **error)
 {
+    guint first = loader->inventory->assets->len;
     g_autoptr(GArray) parent_ids = g_array_new(false, false, sizeof(gint64));
-    g_auto(Query) query = record_select(loader->store, &asset_record,
-                                        "WHERE endpoint_id BETWEEN ? AND ?", loader->id_range);
+    g_auto(Query) query = select_rows(loader, &asset_record, "WHERE endpoint_id = ?", endpoint_id);
 
     while (query_next(&query)) {
         g_autoptr(Asset) asset = asset_new(ASSET_NODE);
@@ -46,12 +59,13 @@ static bool load_assets(Loader *loader, GError **error)
         asset->endpoint = g_hash_table_lookup(loader->endpoints, &references.endpoint_id);
         if (!asset->endpoint)
             continue;
+        loader->node_count += asset->kind == ASSET_NODE;
         g_array_append_val(parent_ids, references.asset_id);
         g_hash_table_insert(loader->assets, &asset->id, asset);
         g_ptr_array_add(loader->inventory->assets, g_steal_pointer(&asset));
     }
     for (guint i = 0; i < parent_ids->len; i++) {
-        Asset *asset = loader->inventory->assets->pdata[i];
+        Asset *asset = loader->inventory->assets->pdata[first + i];
         Asset *parent = g_hash_table_lookup(loader->assets, &g_array_index(parent_ids, gint64, i));
         asset->parent = would_be_own_ancestor(asset, parent) ? NULL : parent;
     }
@@ -71,25 +85,46 @@ static bool load_tags(Store *store, const char *sql, GHashTable *owners, size_t 
     return query_check(&query, error);
 }
 
-static Inventory *load(Store *store, gint64 first_id, gint64 last_id, GError **error)
+static bool load_all_tags(Loader *loader, GError **error)
+{
+    return load_tags(loader->store, "SELECT endpoint_id, tag FROM endpoint_tag", loader->endpoints,
+                     offsetof(Endpoint, tags), error) &&
+           load_tags(loader->store, "SELECT asset_id, tag FROM asset_tag", loader->assets,
+                     offsetof(Asset, tags), error);
+}
+
+static bool load_by_id(Loader *loader, gint64 endpoint_id, GError **error)
+{
+    return load_endpoints(loader, endpoint_id, error) && load_assets(loader, endpoint_id, error) &&
+           (endpoint_id != EVERY_ENDPOINT || load_all_tags(loader, error));
+}
+
+static bool load_first(Loader *loader, gint64 node_count, GError **error)
+{
+    g_auto(Query) ids =
+        query_start(loader->store, "SELECT id FROM endpoint ORDER BY name COLLATE counting LIMIT ?",
+                    VALUES(INTEGER(node_count)));
+
+    loader->inventory->is_preview = true;
+    while (loader->node_count < node_count && query_next(&ids))
+        if (!load_by_id(loader, query_integer(&ids), error))
+            return false;
+    return query_check(&ids, error) && load_all_tags(loader, error);
+}
+
+static Inventory *load(Store *store, bool (*fill)(Loader *, gint64, GError **), gint64 argument,
+                       GError **error)
 {
     g_autoptr(Inventory) inventory = inventory_new();
     g_autoptr(GHashTable) endpoints = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) assets = g_hash_table_new(g_int64_hash, g_int64_equal);
-    Loader loader = {store, VALUES(INTEGER(first_id), INTEGER(last_id)), inventory, endpoints,
-                     assets};
 
     /* While this statement is unfinished, the others see the same moment as it does. */
     g_auto(Query) revision = query_start(store, "SELECT revision FROM site", NULL);
     if (query_next(&revision))
         inventory->revision = query_integer(&revision);
-    if (!query_check(&revision, error) || !load_endpoints(&loader, error) ||
-        !load_assets(&loader, error))
-        return NULL;
-    if (first_id != last_id && (!load_tags(store, "SELECT endpoint_id, tag FROM endpoint_tag",
-                                           endpoints, offsetof(Endpoint, tags), error) ||
-                                !load_tags(store, "SELECT asset_id, tag FROM asset_tag", assets,
-                                           offsetof(Asset, tags), error)))
+    if (!query_check(&revision, error) ||
+        !fill(&(Loader){store, inventory, endpoints, assets}, argument, error))
         return NULL;
     inventory_finish(inventory);
     return g_steal_pointer(&inventory);
@@ -97,12 +132,23 @@ static Inventory *load(Store *store, gint64 first_id, gint64 last_id, GError **e
 
 Inventory *store_load_inventory(Store *store, GError **error)
 {
-    return load(store, 0, G_MAXINT64, error);
+    return load(store, load_by_id, EVERY_ENDPOINT, error);
+}
+
+Inventory *store_load_preview(Store *store)
+{
+    gint64 is_large;
+
+    if (!store_scalar(store, "SELECT 1 FROM asset LIMIT 1 OFFSET ?",
+                      VALUES(INTEGER(PREVIEW_FROM_ASSETS)), &is_large, NULL) ||
+        !is_large)
+        return NULL;
+    return load(store, load_first, PREVIEW_NODES, NULL);
 }
 
 Inventory *load_endpoint(Store *store, gint64 endpoint_id, GError **error)
 {
-    g_autoptr(Inventory) inventory = load(store, endpoint_id, endpoint_id, error);
+    g_autoptr(Inventory) inventory = load(store, load_by_id, endpoint_id, error);
 
     if (inventory && inventory->endpoints->len == 0) {
         error_set(error, ERR_UNKNOWN_TARGET, "the endpoint has just been removed");

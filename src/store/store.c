@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "src/base/error.h"
+#include "src/base/text.h"
 #include "src/store/query.h"
 #include "src/store/schema.h"
 
@@ -63,12 +64,20 @@ static bool check_trusted(const char *path, GError **error)
     return true;
 }
 
+static int compare_names(void *unused, int a_length, const void *a, int b_length, const void *b)
+{
+    g_autofree char *x = g_strndup(a, a_length), *y = g_strndup(b, b_length);
+
+    return text_compare_natural(x, y);
+}
+
 static bool connect_to(Store *store, GError **error)
 {
     if (sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                         NULL) != SQLITE_OK)
         return store_fail(store, error);
     sqlite3_busy_handler(store->db, wait_while_busy, store);
+    sqlite3_create_collation(store->db, "counting", SQLITE_UTF8, NULL, compare_names);
     return true;
 }
 

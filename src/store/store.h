@@ -31,6 +31,8 @@ bool store_claim_asset(Store *store, const Asset *asset);
 void store_release_asset(Store *store, const Asset *asset);
 
 Inventory *store_load_inventory(Store *store, GError **error);
+/* The first screenful of a large site, to show while the rest is read. NULL for a small one. */
+Inventory *store_load_preview(Store *store);
 /* Cheap; differs from an Inventory's revision once any process has changed the inventory. */
 bool store_revision(Store *store, gint64 *ret, GError **error);
 /* Arrays that own their elements, which point into the endpoint's inventory. */

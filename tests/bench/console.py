@@ -172,14 +172,16 @@ def multiply(database: str, count: int, url: str) -> None:
 
 def time_first_frame(command: list[object]) -> None:
     rows = "SELECT name, power, health, watts, hottest_c, model FROM asset ORDER BY name"
-    frames, peers = [], []
+    frames, wholes, peers = [], [], []
     for _ in range(9):
         with closing(Program(command)) as console:
             frames.append((console.read_until(b"every ") - console.started) * 1000)
+            wholes.append((console.read_until(b"BMCs live") - console.started) * 1000)
         started = time.perf_counter()
         subprocess.run(["sqlite3", str(command[-1]), rows], check=True, stdout=subprocess.DEVNULL)
         peers.append((time.perf_counter() - started) * 1000)
     report("first frame", spread(frames), "within 100 ms")
+    report("the whole inventory, with its totals", spread(wholes))
     report("  sqlite3 printing six columns of those rows", spread(peers))
 
 

@@ -121,9 +121,23 @@ static void wait_and_take(App *app, Schedule *schedule, int stop_fd)
     }
 }
 
+/* Keys wait meanwhile, so nothing can act on the preview. */
+static bool replace_preview(App *app, GError **error)
+{
+    g_autoptr(Inventory) inventory = site_inventory(app->site, error);
+
+    if (!inventory)
+        return false;
+    fleet_set_inventory(app->fleet, inventory);
+    fleet_tally(app->fleet, g_get_real_time());
+    show_frame(app);
+    return true;
+}
+
 bool console_run(Site *site, const Invocation *started_as, GError **error)
 {
-    g_autoptr(Inventory) inventory = site_inventory(site, error);
+    Inventory *preview = store_load_preview(site_store(site));
+    g_autoptr(Inventory) inventory = preview ? preview : site_inventory(site, error);
     g_autoptr(App) app = inventory ? app_new(site, started_as, inventory, error) : NULL;
     Schedule schedule = {0};
 
@@ -139,13 +153,15 @@ bool console_run(Site *site, const Invocation *started_as, GError **error)
     }
 
     show_frame(app);
-    app_go_live(app);
-    while (!app->is_done) {
+    bool loaded = !app->fleet->inventory->is_preview || replace_preview(app, error);
+    if (loaded)
+        app_go_live(app);
+    while (loaded && !app->is_done) {
         catch_up(app, &schedule);
         wait_and_take(app, &schedule, stop_fd);
     }
     /* The shell gets its terminal back before anything is waited for. */
     terminal_close();
     close(stop_fd);
-    return true;
+    return loaded;
 }

@@ -186,6 +186,12 @@ void summary_draw(App *app, const FrameLayout *frame)
 {
     if (rect_is_empty(frame->fleet))
         return;
+    if (app->fleet->inventory->is_preview) {
+        box_draw(&app->canvas, frame->fleet, INK_BORDER, "fleet");
+        notice_draw(&app->canvas, box_draw(&app->canvas, frame->power, INK_BORDER, "power").inside,
+                    "\nreading the inventory");
+        return;
+    }
     draw_fleet(&app->canvas, frame->fleet, app->fleet);
     draw_power(&app->canvas, frame->power, app->fleet);
     if (!rect_is_empty(frame->heat))

@@ -59,7 +59,7 @@ static void populate(Fleet *fleet, Inventory *inventory)
     fleet->endpoints = g_new0(LiveEndpoint, inventory->endpoints->len);
     FOR_EACH (const Endpoint, endpoint, inventory->endpoints)
         fleet->endpoints[endpoint->index] =
-            (LiveEndpoint){.endpoint = endpoint, .watts = NAN, .stale = true};
+            (LiveEndpoint){.endpoint = endpoint, .watts = stored_draw(endpoint), .stale = true};
     FOR_EACH (const Asset, asset, inventory->assets)
         *live_of(fleet, asset) =
             (LiveAsset){asset, &fleet->endpoints[asset->endpoint->index], .summary = asset->last};
@@ -77,8 +77,6 @@ Fleet *fleet_new(Inventory *inventory, gint64 now_us)
     fleet->draw = series_new(DRAW_HISTORY);
     fleet->started_us = now_us;
     populate(fleet, inventory);
-    FOR_EACH (const Endpoint, endpoint, inventory->endpoints)
-        fleet->endpoints[endpoint->index].watts = stored_draw(endpoint);
     fleet_tally(fleet, now_us);
     return fleet;
 }
