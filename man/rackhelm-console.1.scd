@@ -169,6 +169,10 @@ next reading is overdue. Stale nodes count as neither on nor ok.
 	Switch the marked nodes, or with none marked what the cursor is on. Off in a
 	read-only console.
 
+*A*
+	More actions for the same nodes: *identify on*, *identify off*, *identify
+	status* and *discover*. A read-only console leaves out the changes.
+
 *o*
 	Show the output of the running command, or of the last one.
 
@@ -196,9 +200,9 @@ clicked. The wheel scrolls. Most terminals select text while Shift is held.
 
 # CHANGES
 
-Every power change, even *power on* and even with *--yes*, first shows its plan
-and asks. The answer is No unless you press *y* or choose Yes. Then each node is
-reported as it is read back. *Esc* leaves the report while the change goes on,
+Every change to a device, even *power on* or *identify on* and even with *--yes*,
+first shows its plan and asks. The answer is No unless you press *y* or choose
+Yes. Then each node is reported as it is read back. *Esc* leaves the report while the change goes on,
 and *o* returns to it. A change has the same guards and journal entries as at
 the shell; see *rackhelm-power*(1).
 

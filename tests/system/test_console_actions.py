@@ -20,7 +20,7 @@ def test_power_shows_its_plan_and_defaults_to_no(site):
     with site.console(*STILL) as terminal:
         terminal.wait_for(LIVE)
         terminal.type("  p")
-        terminal.wait_for("power of 2 marked nodes", "n[001-002]")
+        terminal.wait_for("power for 2 marked nodes", "n[001-002]")
         terminal.type("f")
         terminal.expect_screen("plan-80x24")
         terminal.type("\r")
@@ -37,6 +37,23 @@ def test_power_shows_its_plan_and_defaults_to_no(site):
         terminal.type("6")
         terminal.wait_for_pattern(r"n002 +power off +✓ done")
     assert [site.power_of(f"n00{n}") for n in (1, 2, 3)] == ["Off", "Off", "On"]
+
+
+def test_identify_shows_its_plan_and_acts_on_the_marks_or_the_cursor(site):
+    with site.console(*STILL) as terminal:
+        terminal.wait_for(LIVE, "A more")
+        terminal.type("  A")
+        terminal.wait_for("actions for 2 marked nodes", "identify status  ask")
+        terminal.type("i")
+        terminal.wait_for("identify on 2 nodes?", "light off -> on")
+        terminal.type("y")
+        terminal.wait_for("identify on n[001-002]: done")
+        terminal.type("1ugAo")
+        terminal.wait_for("identify off 1 node?")
+        terminal.type("y")
+        terminal.wait_for("identify off n001: done")
+        terminal.type("1aAs")
+        terminal.wait_for_pattern(r"n001 +○ off.*\n.*n002 +● on.*\n.*n003 +○ off")
 
 
 def test_even_power_on_with_yes_asks(site):
@@ -77,6 +94,9 @@ def test_read_only(site):
         assert "p power" not in terminal.wait_for(LIVE, " read-only")
         terminal.type("p")
         terminal.wait_for("the console is read-only")
+        terminal.type("A")
+        assert "identify on" not in terminal.wait_for("identify status")
+        terminal.type("q")
         terminal.command("power off n001")
         terminal.wait_for("[readonly]")
     assert not site.resets_of("n001")

@@ -80,6 +80,9 @@ void app_request(App *app, Request request);
 /* Opens the page of an asset, or what there is to see of an endpoint. False for neither. */
 bool app_open(App *app, const char *name);
 
+/* In menus.c. The name is what the cursor is on, or NULL; marked nodes come before it. */
+void app_open_menu(App *app, Request request, const char *name);
+
 /* In commands.c */
 void app_enter_line(App *app, const char *line);
 /* Runs a command of the command table. The words end with NULL. */

@@ -3,6 +3,7 @@
 #include "ui/console/view.h"
 
 #define LEAST_WIDTH 44
+#define LEAST_MENU_WIDTH 48
 #define MOST_WIDTH 100
 #define PADDING 3
 #define BUTTON_WIDTH 11
@@ -55,12 +56,16 @@ void dialog_free(Dialog *dialog)
 
 static void draw_menu(Dialog *dialog, Canvas *canvas, Rect rect)
 {
+    int label_width = 0;
+
+    for (int i = 0; i < dialog->count; i++)
+        label_width = MAX(label_width, canvas_measure(canvas, dialog->choices[i].label));
     for (int i = 0; i < dialog->count; i++) {
         const Choice *choice = &dialog->choices[i];
         Rect place = dialog->places[i] = rect_cut_top(&rect, 1);
         Pen pen = pen_at(canvas, place, 0);
         pen_printf(&pen, INK_KEY | INK_BOLD, " %c  ", choice->key);
-        pen_printf(&pen, INK_TITLE, "%-10s", choice->label);
+        pen_printf(&pen, INK_TITLE, "%-*s", label_width + 2, choice->label);
         pen_text(&pen, INK_DIM, choice->remark);
         if (i == dialog->chosen)
             canvas_highlight(canvas, place);
@@ -88,6 +93,8 @@ static int wanted_width(const Dialog *dialog, const Canvas *canvas)
 
     for (char **line = dialog->lines; *line; line++)
         width = MAX(width, canvas_measure(canvas, *line));
+    if (is_menu(dialog))
+        width = MAX(width, LEAST_MENU_WIDTH);
     return MIN(width, MIN(MOST_WIDTH, canvas->w - 2 * PADDING - 2));
 }
 

@@ -35,6 +35,7 @@ static const Binding bindings[REQUEST_COUNT] = {
     [REQUEST_MARK_ALL] = {{'a'}, "mark all", "mark all that is shown"},
     [REQUEST_UNMARK_ALL] = {{'u'}, "unmark", "unmark all"},
     [REQUEST_POWER] = {{'p'}, "power", "power: marked, or this", .dangerous = true},
+    [REQUEST_ACTIONS] = {{'A'}, "more", "identify, other actions"},
     [REQUEST_OUTPUT] = {{'o'}, "output", "last command's output"},
     [REQUEST_STOP] = {{'x'}, "stop", "stop the running command"},
 

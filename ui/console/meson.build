@@ -26,6 +26,7 @@ console = declare_dependency(
     'live/output.c',
     'live/series.c',
     'live/tally.c',
+    'menus.c',
     'prompt.c',
     'ranking.c',
     'requests.c',

@@ -1,21 +1,7 @@
 /* What a request does when the view on top has no use for it. */
 #include "src/base/collections.h"
-#include "src/base/nodeset.h"
-#include "src/base/text.h"
 #include "src/base/units.h"
 #include "ui/console/app.h"
-
-#define LONGEST_SHOWN_NODESET 200
-
-static const Choice power_choices[] = {
-    {'o', "on", "switch on, a few at a time"},
-    {'s', "shutdown", "ask the system to shut down"},
-    {'r', "reboot", "ask the system to restart"},
-    {'f', "off", "cut the power at once"},
-    {'c', "cycle", "cut the power and restore it"},
-    {'i', "nmi", "send a diagnostic interrupt"},
-    {0},
-};
 
 static const int interval_steps_s[] = {1, 2, 3, 5, 10, 15, 30, 60, 120, 300};
 
@@ -109,38 +95,6 @@ static void unmark_all(Fleet *fleet)
     fleet->marked = 0;
 }
 
-static char *marked_nodeset(const Fleet *fleet)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    FOR_EACH (const Asset, asset, fleet->inventory->assets)
-        if (fleet->assets[asset->index].marked)
-            g_ptr_array_add(names, asset->name);
-    return nodeset_fold(names);
-}
-
-static void on_power_choice(App *app, int choice, void *targets)
-{
-    if (choice >= 0)
-        app_run(app, (const char *[]){"power", power_choices[choice].label, targets, NULL});
-}
-
-static void offer_power(App *app, const char *name)
-{
-    guint marked = app->fleet->marked;
-
-    if (!marked && !name)
-        return;
-    char *targets = marked ? marked_nodeset(app->fleet) : g_strdup(name);
-    g_autofree char *title =
-        marked ? g_strdup_printf("power of %u marked node%s", marked, text_plural(marked))
-               : g_strdup("power");
-    g_autofree char *shown = g_strdup_printf("%.*s%s", LONGEST_SHOWN_NODESET, targets,
-                                             strlen(targets) > LONGEST_SHOWN_NODESET ? "…" : "");
-    app_ask(app, dialog_menu(title, (const char *[]){shown, NULL}, power_choices), on_power_choice,
-            targets, g_free);
-}
-
 static void explain(App *app, const char *error)
 {
     if (error)
@@ -153,8 +107,8 @@ static void act_on_subject(App *app, Request request)
 {
     Subject subject = view_subject(app_view(app));
 
-    if (request == REQUEST_POWER)
-        offer_power(app, subject.name);
+    if (request == REQUEST_POWER || request == REQUEST_ACTIONS)
+        app_open_menu(app, request, subject.name);
     else if (request == REQUEST_EXPLAIN)
         explain(app, subject.error);
     else if (request == REQUEST_MARK && subject.asset)

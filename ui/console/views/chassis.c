@@ -70,7 +70,7 @@ const ViewType view_chassis = {
     .summary = "enclosures and PDUs",
     .size = sizeof(View),
     .hints = {REQUEST_OPEN, REQUEST_SENSORS, REQUEST_FILTER, REQUEST_FAULTS, REQUEST_DESCRIBE,
-              REQUEST_MARK, REQUEST_POWER},
+              REQUEST_MARK, REQUEST_POWER, REQUEST_ACTIONS},
     .open = open_chassis,
     .draw = list_view_draw,
 };
