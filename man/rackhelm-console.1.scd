@@ -28,7 +28,8 @@ Go to a view with its digit, or with its name or an alias after *:*.
 *1*, *:nodes* (node, no)
 	Every node with its power state, health, watts and hottest temperature.
 	HEAT OR FAULT is the error code that keeps it from being read, else its worst
-	sensor, else a meter from 20 to 95 degrees. A wider terminal adds columns.
+	sensor, else its failed component, else a meter from 20 to 95 degrees. A wider
+	terminal adds columns.
 
 *2*, *:racks* (rack, ra, map)
 	Elevations as a heat map of temperature, power or health. A server is a bar.
@@ -51,7 +52,11 @@ Go to a view with its digit, or with its name or an alias after *:*.
 	The last 2,000 changes by any process, newest first, in local time.
 
 *Enter* opens the page of a node or chassis: its facts, sensors and components,
-and a graph of the selected sensor with its thresholds.
+and a graph of the selected sensor with its thresholds. Faults come first.
+
+Components are read by *discover*, not at the interval. When a node only *reports
+warning*, no sensor and no known component says why: press *A* and *d* to
+discover it again.
 
 # SIGNS
 

@@ -115,6 +115,18 @@ def test_a_failing_bmc_goes_stale_and_can_be_explained(site):
         terminal.wait_for(LIVE)
 
 
+def test_a_supply_that_fails_later_is_named_after_a_discovery(site):
+    with site.console(*STILL) as terminal:
+        terminal.wait_for(LIVE)
+        site.simulator.fault("n001", "psu-failure")
+        terminal.type("r")
+        terminal.wait_for("reports warning", "try :discover")
+        terminal.type("Ad")
+        terminal.wait_for("─ discover n001 ─")
+        terminal.type("1")
+        terminal.wait_for_pattern(r"n001 .*PSU2: critical")
+
+
 def test_it_opens_with_stored_figures_while_every_bmc_hangs(site):
     with site.console(*STILL) as terminal:
         terminal.wait_for(LIVE)

@@ -94,6 +94,16 @@ def test_filters_sorting_and_scopes(site):
         terminal.wait_for("─ r1pdu1 ─", " V ")
 
 
+def test_a_failed_supply_is_named(site):
+    with site.console(*STILL, size=(140, 40)) as terminal:
+        terminal.wait_for("▲ r1n03  PSU2: critical")
+        terminal.type("/psu2\r")
+        terminal.wait_for("nodes ─ 1 of")
+        terminal.type("\r")
+        terminal.wait_for("│ PSU2: critical")
+        terminal.wait_for_pattern(r"KIND .*\n.*✖ +supply +PSU2")
+
+
 def test_the_rack_cursor_reaches_slots(site):
     with site.console(*STILL) as terminal:
         terminal.wait_for_pattern(ALL_LIVE)

@@ -30,6 +30,7 @@ App *app_new(Site *site, const Invocation *started_as, Inventory *inventory, GEr
         .views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free),
         .prompt = prompt_new(),
     };
+    app->causes = causes_new(site_store(site), app->fleet, mailbox, app->loads);
     g_array_set_clear_func(app->hotspots, clear_hotspot);
     app_jump(app, main_views[0]);
     return app;
@@ -60,6 +61,7 @@ void app_free(App *app)
     app->is_done = true;
     close_dialog(app, CHOICE_NONE);
     g_ptr_array_unref(app->views);
+    causes_free(app->causes);
     FOR_EACH (Job, job, app->jobs)
         job_stop(job);
     feed_stop(g_steal_pointer(&app->feed));
@@ -137,6 +139,7 @@ void app_tick(App *app)
         g_clear_pointer(&app->flash.text, g_free);
         app->needs_frame = true;
     }
+    causes_update(app->causes);
     if (view->type->tick)
         view->type->tick(view);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/console/dialog.h"
+#include "ui/console/live/causes.h"
 #include "ui/console/live/feed.h"
 #include "ui/console/live/job.h"
 #include "ui/console/live/load.h"
@@ -27,6 +28,7 @@ struct App {
     Fleet *fleet;
     Feed *feed; /* NULL until app_go_live */
     GPtrArray *loads;
+    Causes *causes;
     GPtrArray *jobs; /* those that run */
     Job *last_job;
     guint ended_jobs;

@@ -18,6 +18,7 @@ console = declare_dependency(
     'frame.c',
     'keys.c',
     'list.c',
+    'live/causes.c',
     'live/feed.c',
     'live/fleet.c',
     'live/job.c',

@@ -125,7 +125,19 @@ void summary_draw_trouble(Pen *pen, const LiveAsset *asset)
         pen->x = name.x;
         if (for_value && for_value <= pen_room(pen))
             pen_printf(pen, ink, ": %s", value.text);
+    } else if (causes_are_sought(asset)) {
+        Badge health = badge_of_health(asset->summary.health);
+        Ink ink = live_asset_is_stale(asset) ? INK_STALE : health.ink;
+        if (asset->cause.part)
+            pen_printf(pen, ink, "%s: %s", asset->cause.part, asset->cause.state);
+        else
+            pen_printf(pen, ink, "reports %s", health.word);
     }
+}
+
+bool summary_has_trouble(const LiveAsset *asset)
+{
+    return asset->worst || live_asset_has_fault(asset);
 }
 
 static const char *concern_name(const Concern *concern)
@@ -148,10 +160,8 @@ static void draw_concern(Pen pen, const Concern *concern, int name_width)
     pen_split(&pen, 2);
     if (error)
         pen_text(&pen, badge.ink, error);
-    else if (asset->worst)
-        summary_draw_trouble(&pen, asset);
     else
-        pen_printf(&pen, badge.ink, "reports %s", badge.word);
+        summary_draw_trouble(&pen, asset);
 }
 
 static void draw_attention(App *app, Rect rect)

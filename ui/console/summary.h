@@ -6,3 +6,4 @@
 void summary_draw(App *app, const FrameLayout *frame);
 /* What is wrong with an asset, in a few words; nothing when nothing is. */
 void summary_draw_trouble(Pen *pen, const LiveAsset *asset);
+bool summary_has_trouble(const LiveAsset *asset);

@@ -2,6 +2,7 @@
 
 #include "src/base/error.h"
 #include "ui/console/list.h"
+#include "ui/console/live/causes.h"
 
 const ViewType *const main_views[] = {
     &view_nodes, &view_racks, &view_sensors, &view_chassis, &view_endpoints, &view_journal, NULL,
@@ -88,6 +89,9 @@ Subject subject_of_asset(LiveAsset *asset)
                           : error               ? error->message
                                                 : NULL;
 
+    if (!message && causes_are_sought(asset) && asset->cause.generation)
+        message =
+            asset->cause.part ? "as of the last :discover" : "no sensor says why; try :discover";
     return (Subject){asset->asset->name, asset, live_asset_error(asset), message};
 }
 

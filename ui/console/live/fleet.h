@@ -26,12 +26,19 @@ typedef struct {
     bool was_read; /* in the last round; otherwise the value is an older one */
 } LiveSensor;
 
+/* The worst component of an asset, as of the last discovery. */
+typedef struct {
+    const char *part, *state; /* never freed; NULL when all were well */
+    guint generation;         /* 0 until it was looked for */
+} Cause;
+
 struct LiveAsset {
     const Asset *asset;
     LiveEndpoint *endpoint;
     AssetSummary summary;
     GError *error;           /* its own resource failed */
     const LiveSensor *worst; /* the one furthest past a threshold, or NULL */
+    Cause cause;             /* valid while causes_are_sought */
     Series *watts, *heat;
     bool was_read;
     bool marked;

@@ -133,19 +133,21 @@ static const char *trouble_text(const void *item)
     const LiveAsset *live = item;
     const char *error = live_asset_error(live);
 
-    return error ? error : live->worst ? live->worst->sensor->name : NULL;
+    if (error || live->worst)
+        return error ? error : live->worst->sensor->name;
+    return causes_are_sought(live) ? live->cause.part : NULL;
 }
 
 static void draw_condition(Pen *pen, const void *item, const Fleet *fleet)
 {
-    if (trouble_text(item))
+    if (summary_has_trouble(item))
         summary_draw_trouble(pen, item);
     else
         meter_draw(pen, live_asset_is_stale(item) ? NAN : heat_share(heat_number(item)), INK_HEAT);
 }
 
 const ListColumn column_asset_condition = {"HEAT OR FAULT", trouble_text,  .draw = draw_condition,
-                                           .least = 15,     .stretch = 12, .priority = 1};
+                                           .least = 16,     .stretch = 12, .priority = 1};
 
 static const char *model_text(const void *item)
 {

@@ -44,7 +44,7 @@ static void draw_trouble(Canvas *canvas, Rect *rect, LiveAsset *live)
     const char *message = subject_of_asset(live).message;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 
-    if (message || live->worst) {
+    if (summary_has_trouble(live)) {
         Pen pen = next_line(canvas, rect);
         summary_draw_trouble(&pen, live);
     }

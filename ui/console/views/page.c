@@ -91,7 +91,8 @@ static double health_number(const void *item)
 {
     const Component *part = item;
 
-    return part->missing ? HEALTH_WARNING : part->health;
+    /* A part that says nothing of its health stays with the others of its kind. */
+    return part->missing ? HEALTH_WARNING : MAX(part->health, HEALTH_OK);
 }
 
 static void draw_health(Pen *pen, const void *item, const Fleet *fleet)
@@ -136,7 +137,6 @@ static const ListColumn *const part_columns[] = {
 
 static const ListType part_list = {
     .columns = part_columns,
-    .sorted_by = 1,
     .fill = fill_parts,
     .has_fault = part_has_fault,
     .empty = no_parts,

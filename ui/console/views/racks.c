@@ -181,7 +181,7 @@ static void draw_caption(Pen pen, Subject subject)
     pen_printf(&pen, stale ? INK_STALE : INK_TEXT, "  %s%s  %s%s  ", stale ? "~" : "",
                figure_of(asset->summary.watts, "W").text, stale ? "~" : "",
                figure_of(asset->summary.hottest_c, "C").text);
-    if (subject.error || asset->worst)
+    if (summary_has_trouble(asset))
         summary_draw_trouble(&pen, asset);
     else
         pen_text(&pen, INK_DIM, asset->asset->model ? asset->asset->model : "");
