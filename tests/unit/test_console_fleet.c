@@ -137,9 +137,9 @@ static void a_large_site_keeps_sensor_history_only_of_what_was_opened(void **sta
     assert_int_equal(series_length(fleet->endpoints[MOST_WATCHED].sensors[0].history), 2);
 }
 
-static char *describe_racks(const Inventory *inventory, bool to_scale)
+static char *describe_racks(const Inventory *inventory, int rows)
 {
-    g_autoptr(GPtrArray) racks = elevation_plan(inventory, to_scale);
+    g_autoptr(GPtrArray) racks = elevation_plan(inventory, rows);
     GString *text = g_string_new(NULL);
 
     FOR_EACH (const Rack, rack, racks) {
@@ -171,9 +171,9 @@ static void every_endpoint_and_node_has_a_place_in_the_racks(void **state)
     add_endpoint(inventory, 9, NULL, 0, 0);
     inventory_finish(inventory);
 
-    assert_owned_string(describe_racks(inventory, true),
+    assert_owned_string(describe_racks(inventory, 7),
                         "r2: 7D 6B 5_ 4_ 3D 2S..## 1S#\nr10: 0D\nnone: 0D\n");
-    assert_owned_string(describe_racks(inventory, false),
+    assert_owned_string(describe_racks(inventory, 6),
                         "r2: 6D 0_ 1D 0S..## 0S#\nr10: 0D\nnone: 0D\n");
 }
 

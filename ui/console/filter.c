@@ -20,6 +20,7 @@ struct Filter {
     Word words[MOST_WORDS];
     int count;
     FilterHits wanted;
+    bool has_tags;
     struct {
         const char *field;
         FilterHits hits;
@@ -38,6 +39,7 @@ static void add_word(Filter *filter, const char *text)
         FOR_EACH (char, name, word.names)
             g_hash_table_add(word.set, name);
     }
+    filter->has_tags |= *word.text == '@';
     filter->wanted |= (FilterHits)!inverts << filter->count;
     filter->words[filter->count++] = word;
 }
@@ -78,6 +80,24 @@ void filter_begin(Filter *filter)
         memset(filter->memo, 0, sizeof filter->memo);
 }
 
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* For fields this short, strcasestr spends most of its time setting up. */
+static bool contains(const char *field, const char *word)
+{
+    for (; *field; field++) {
+        size_t same = 0;
+        while (word[same] && lower(field[same]) == lower(word[same]))
+            same++;
+        if (!word[same])
+            return true;
+    }
+    return false;
+}
+
 FilterHits filter_scan(Filter *filter, const char *field)
 {
     size_t slot = (guint64)(guintptr)field * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS);
@@ -89,7 +109,7 @@ FilterHits filter_scan(Filter *filter, const char *field)
         return filter->memo[slot].hits;
     for (int i = 0; i < filter->count; i++) {
         const Word *word = &filter->words[i];
-        if (word->set ? g_hash_table_contains(word->set, field) : !!strcasestr(field, word->text))
+        if (word->set ? g_hash_table_contains(word->set, field) : contains(field, word->text))
             hits |= 1U << i;
     }
     filter->memo[slot].field = field;
@@ -110,4 +130,14 @@ FilterHits filter_scan_tags(const Filter *filter, const GPtrArray *tags)
 bool filter_accepts(const Filter *filter, FilterHits hits)
 {
     return hits == filter->wanted;
+}
+
+bool filter_has_tags(const Filter *filter)
+{
+    return filter->has_tags;
+}
+
+bool filter_is_decided(const Filter *filter, FilterHits hits)
+{
+    return hits & ~filter->wanted || hits == (1U << filter->count) - 1;
 }

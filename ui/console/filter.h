@@ -22,3 +22,6 @@ void filter_begin(Filter *filter);
 FilterHits filter_scan(Filter *filter, const char *field);
 FilterHits filter_scan_tags(const Filter *filter, const GPtrArray *tags);
 bool filter_accepts(const Filter *filter, FilterHits hits);
+bool filter_has_tags(const Filter *filter);
+/* Whether no further field can change what filter_accepts says. */
+bool filter_is_decided(const Filter *filter, FilterHits hits);

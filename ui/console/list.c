@@ -72,8 +72,10 @@ static bool passes(const List *list, const void *item)
         return false;
     if (!filter)
         return true;
-    FilterHits hits = type->tags ? filter_scan_tags(filter, type->tags(item)) : 0;
-    for (const ListColumn *const *column = type->columns; *column; column++)
+    FilterHits hits =
+        type->tags && filter_has_tags(filter) ? filter_scan_tags(filter, type->tags(item)) : 0;
+    for (const ListColumn *const *column = type->columns;
+         *column && !filter_is_decided(filter, hits); column++)
         if ((*column)->text)
             hits |= filter_scan(filter, (*column)->text(item));
     return filter_accepts(filter, hits);

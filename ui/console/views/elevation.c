@@ -25,7 +25,8 @@ static Rack *add_rack(GPtrArray *racks, const char *name)
 {
     Rack *rack = g_new(Rack, 1);
 
-    *rack = (Rack){name, g_array_new(false, false, sizeof(Shelf)), g_ptr_array_new()};
+    *rack = (Rack){name, g_array_sized_new(false, false, sizeof(Shelf), SHELF_LINES),
+                   g_ptr_array_sized_new(SHELF_LINES)};
     g_array_set_clear_func(rack->shelves, clear_shelf);
     g_ptr_array_add(racks, rack);
     return rack;
@@ -152,42 +153,95 @@ static void add_gap(Rack *rack, int above, int below, bool to_scale)
         add_shelf(rack, (Shelf){SHELF_GAP, to_scale ? above - i : 0});
 }
 
-static int compare_places(const void *a, const void *b)
-{
-    const Endpoint *x = *(Endpoint *const *)a, *y = *(Endpoint *const *)b;
+/* An endpoint with what it is sorted by, so that sorting need not visit it. */
+typedef struct {
+    const Endpoint *endpoint;
+    int top;
+} Place;
 
-    if (!x->rack != !y->rack)
-        return x->rack ? -1 : 1;
-    int order = x->rack ? text_compare_natural(x->rack, y->rack) : 0;
-    if (!order && x->rack)
-        order = top_unit(y) - top_unit(x);
-    return order ? order : (int)x->index - (int)y->index;
+typedef struct {
+    const char *name; /* NULL for those that are not placed */
+    GArray *places;
+} Group;
+
+static void group_free(void *group)
+{
+    g_array_unref(((Group *)group)->places);
+    g_free(group);
 }
 
-GPtrArray *elevation_plan(const Inventory *inventory, bool to_scale)
+static int compare_groups(const void *a, const void *b)
+{
+    const Group *x = *(Group *const *)a, *y = *(Group *const *)b;
+
+    return x->name && y->name ? text_compare_natural(x->name, y->name) : !x->name - !y->name;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    return ((const Place *)b)->top - ((const Place *)a)->top;
+}
+
+/* The racks by name, each with its endpoints from the top down. */
+static GPtrArray *group_by_rack(const Inventory *inventory, int *ret_highest)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+
+    *ret_highest = 0;
+    FOR_EACH (const Endpoint, endpoint, inventory->endpoints) {
+        const char *key = endpoint->rack ? endpoint->rack : "";
+        Group *group = g_hash_table_lookup(by_name, key);
+        Place place = {endpoint, endpoint->rack ? top_unit(endpoint) : 0};
+        if (!group) {
+            group = g_new(Group, 1);
+            *group = (Group){endpoint->rack, g_array_new(false, false, sizeof(Place))};
+            g_hash_table_insert(by_name, (char *)key, group);
+            g_ptr_array_add(groups, group);
+        }
+        g_array_append_val(group->places, place);
+        *ret_highest = MAX(*ret_highest, place.top);
+    }
+    g_ptr_array_sort(groups, compare_groups);
+    FOR_EACH (Group, group, groups)
+        g_array_sort(group->places, compare_places);
+    return groups;
+}
+
+/* Returns the lines of the tallest rack that it added. */
+static int add_group(GPtrArray *racks, const Group *group, int highest, bool to_scale)
+{
+    Rack *rack = add_rack(racks, group->name);
+    int above = to_scale ? highest + 1 : 0, tallest = 0;
+
+    for (guint i = 0; i < group->places->len; i++) {
+        const Place *place = &g_array_index(group->places, Place, i);
+        if (!rack->name && rack->shelves->len >= SHELF_LINES)
+            rack = add_rack(racks, NULL);
+        if (place->top) {
+            add_gap(rack, above, place->top, to_scale);
+            above = place->endpoint->u;
+        }
+        add_device(rack, place->endpoint, to_scale);
+        tallest = MAX(tallest, (int)rack->shelves->len);
+    }
+    return tallest;
+}
+
+GPtrArray *elevation_plan(const Inventory *inventory, int rows)
 {
     GPtrArray *racks = g_ptr_array_new_with_free_func(rack_free);
-    g_autoptr(GPtrArray) endpoints = g_ptr_array_new();
-    Rack *rack = NULL;
-    int highest = 0, above = 0;
+    int highest;
+    g_autoptr(GPtrArray) groups = group_by_rack(inventory, &highest);
+    bool fits = true;
 
-    FOR_EACH (Endpoint, endpoint, inventory->endpoints) {
-        g_ptr_array_add(endpoints, endpoint);
-        highest = MAX(highest, endpoint->rack ? top_unit(endpoint) : 0);
-    }
-    g_ptr_array_sort(endpoints, compare_places);
-    FOR_EACH (const Endpoint, endpoint, endpoints) {
-        if (!rack || g_strcmp0(rack->name, endpoint->rack) != 0 ||
-            (!rack->name && rack->shelves->len >= SHELF_LINES)) {
-            rack = add_rack(racks, endpoint->rack);
-            above = to_scale ? highest + 1 : 0;
-        }
-        if (rack->name && endpoint->u) {
-            add_gap(rack, above, top_unit(endpoint), to_scale);
-            above = endpoint->u;
-        }
-        add_device(rack, endpoint, to_scale);
-    }
+    for (guint i = 0; fits && i < groups->len; i++)
+        fits = add_group(racks, groups->pdata[i], highest, true) <= rows;
+    if (fits)
+        return racks;
+    g_ptr_array_set_size(racks, 0);
+    FOR_EACH (const Group, group, groups)
+        add_group(racks, group, highest, false);
     return racks;
 }
 

@@ -28,8 +28,8 @@ typedef struct {
     GPtrArray *endpoints;
 } Rack;
 
-/* An array that owns its Racks, which point into the inventory. To scale, a device takes a line
- * for each of its units; otherwise just one, and so does a run of empty units. */
-GPtrArray *elevation_plan(const Inventory *inventory, bool to_scale);
+/* An array that owns its Racks, which point into the inventory. If all then fit the rows, a device
+ * takes a line for each of its units; otherwise just one, and so does a run of empty units. */
+GPtrArray *elevation_plan(const Inventory *inventory, int rows);
 /* Whether the cursor can rest on it. */
 bool shelf_is_selectable(const Shelf *shelf);

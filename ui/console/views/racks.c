@@ -77,15 +77,6 @@ static int current_slot(const RacksView *racks)
     return WHOLE_SHELF;
 }
 
-static int tallest(const GPtrArray *racks)
-{
-    int rows = 0;
-
-    FOR_EACH (const Rack, rack, racks)
-        rows = MAX(rows, (int)rack->shelves->len);
-    return rows;
-}
-
 static void plan(RacksView *racks, int rows)
 {
     Inventory *inventory = racks->view.app->fleet->inventory;
@@ -96,11 +87,7 @@ static void plan(RacksView *racks, int rows)
     inventory_unref(racks->inventory);
     racks->inventory = inventory_ref(inventory);
     racks->planned_rows = racks->down.page = rows;
-    racks->racks = elevation_plan(inventory, true);
-    if (tallest(racks->racks) > rows) {
-        g_ptr_array_unref(racks->racks);
-        racks->racks = elevation_plan(inventory, false);
-    }
+    racks->racks = elevation_plan(inventory, rows);
     settle(racks, 1);
 }
 
