@@ -39,8 +39,8 @@ Go to a view with its digit, or with its name or an alias after *:*.
 
 *3*, *:sensors* (sensor, se)
 	Every reading, faults first and then by margin: the distance to the nearest
-	threshold as a share of that threshold, or for a voltage with two limits as a
-	share of half their span. A limit after *<* is a lower one.
+	threshold as a share of that threshold, or for a voltage or a frequency with
+	two limits as a share of half their span. A limit after *<* is a lower one.
 
 *4*, *:chassis* (ch, pdu, pdus)
 	Enclosures, carriers, power shelves and PDUs.

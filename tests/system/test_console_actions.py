@@ -118,13 +118,13 @@ def test_a_failing_bmc_goes_stale_and_can_be_explained(site):
 def test_a_supply_that_fails_later_is_named_after_a_discovery(site):
     with site.console(*STILL) as terminal:
         terminal.wait_for(LIVE)
-        site.simulator.fault("n001", "psu-failure")
-        terminal.type("r")
+        site.simulator.fault("n002", "psu-failure")
+        terminal.type("jr")
         terminal.wait_for("reports warning", "try :discover")
         terminal.type("Ad")
-        terminal.wait_for("─ discover n001 ─")
+        terminal.wait_for("─ discover n002 ─")
         terminal.type("1")
-        terminal.wait_for_pattern(r"n001 .*PSU2: critical")
+        terminal.wait_for_pattern(r"n002 .*PSU2: critical")
 
 
 def test_it_opens_with_stored_figures_while_every_bmc_hangs(site):

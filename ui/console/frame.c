@@ -100,7 +100,7 @@ static void draw_crumbs(App *app, Pen *pen)
         Ink ink = is_last ? INK_ACCENT | INK_CHIP | INK_BOLD : INK_DIM;
         pen_text(pen, ink, " ");
         Pen name = pen_split(pen, MIN(canvas_measure(pen->canvas, view->title), LONGEST_CRUMB));
-        pen_text(&name, ink, view->title);
+        pen_name(&name, ink, view->title);
         pen_text(pen, ink, " ");
         pen_text(pen, INK_STALE, is_last ? " " : "› ");
     }

@@ -233,8 +233,9 @@ static void draw_row(const List *list, Canvas *canvas, void *item, int row)
             continue;
         }
         const char *text = column->text(item);
-        (column->right ? pen_right : pen_text)(&pen, text ? column->ink : INK_STALE,
-                                               text ? text : "-");
+        (column->right     ? pen_right
+         : column->is_name ? pen_name
+                           : pen_text)(&pen, text ? column->ink : INK_STALE, text ? text : "-");
     }
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     int least, most; /* `most` lets it widen to its text */
     int stretch, priority;
     bool right, descending; /* descending is how it sorts at first */
+    bool is_name;           /* drawn with pen_name */
     bool as_filled;         /* fill adds the rows in this column's order */
     Request sort_key;
 } ListColumn;

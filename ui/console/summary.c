@@ -156,7 +156,7 @@ static void draw_concern(Pen pen, const Concern *concern, int name_width)
 
     pen_printf(&pen, badge.ink, "%s ", badge.glyph);
     Pen name = pen_split(&pen, name_width);
-    pen_text(&name, INK_TITLE, concern_name(concern));
+    pen_name(&name, INK_TITLE, concern_name(concern));
     pen_split(&pen, 2);
     if (error)
         pen_text(&pen, badge.ink, error);

@@ -1,5 +1,7 @@
 #include "ui/console/draw/canvas.h"
 
+#define LEAST_SPLIT_NAME 8
+
 static int glyph_width(gunichar c)
 {
     return c == 0 ? 0 : c >= 0x1100 && g_unichar_iswide(c) ? 2 : 1;
@@ -128,6 +130,19 @@ void pen_text(Pen *pen, Ink ink, const char *text)
         put_glyph(pen->canvas, pen->x, pen->y, ink, glyph);
         pen->x += glyph_width(glyph);
     }
+}
+
+void pen_name(Pen *pen, Ink ink, const char *name)
+{
+    int width = canvas_measure(pen->canvas, name), room = pen_room(pen);
+
+    if (width > room && room >= LEAST_SPLIT_NAME) {
+        Pen head = pen_split(pen, room / 3 + 1);
+        pen_text(&head, ink, name);
+        while (width > pen_room(pen))
+            width -= glyph_width(next_glyph(pen->canvas, &name));
+    }
+    pen_text(pen, ink, name);
 }
 
 void pen_printf(Pen *pen, Ink ink, const char *format, ...)

@@ -42,6 +42,8 @@ Pen pen_split(Pen *pen, int columns);
 Pen pen_split_right(Pen *pen, int columns);
 /* Text that does not fit ends in an ellipsis. It need not be valid UTF-8. */
 void pen_text(Pen *pen, Ink ink, const char *text);
+/* Names that share a long start differ at the end, so this leaves out the middle instead. */
+void pen_name(Pen *pen, Ink ink, const char *name);
 void pen_printf(Pen *pen, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void pen_repeat(Pen *pen, Ink ink, gunichar c, int count);
 /* Writes at the end of the line, and leaves the pen what comes before. */

@@ -193,13 +193,13 @@ static void adopt_sensors(Fleet *fleet, LiveEndpoint *endpoint, GPtrArray *defin
 }
 
 /* A rail at its nominal voltage is within 5% of both limits, and would crowd out what is in
- * danger. So its margin is a share of the way from the middle to a limit. */
+ * danger. So its margin is a share of the way from the middle to a limit. Mains frequency too. */
 static double margin_of(const Sensor *sensor, double value)
 {
     const Thresholds *at = &sensor->thresholds;
     double high = fmin(at->warn_high, at->crit_high), low = fmax(at->warn_low, at->crit_low);
 
-    if (sensor->kind == SENSOR_VOLTAGE && high > low)
+    if (high > low && (sensor->kind == SENSOR_VOLTAGE || g_strcmp0(sensor->unit, "Hz") == 0))
         return fmin(high - value, value - low) / ((high - low) / 2);
     return thresholds_margin(at, value);
 }

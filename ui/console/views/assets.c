@@ -15,7 +15,7 @@ static void draw_name(Pen *pen, const void *item, const Fleet *fleet)
     const LiveAsset *live = item;
     Health health = live->summary.health;
 
-    pen_text(pen,
+    pen_name(pen,
              live->marked                ? INK_MARK | INK_BOLD
              : live_asset_is_stale(live) ? INK_DIM
              : health > HEALTH_OK        ? badge_of_health(health).ink
@@ -147,7 +147,7 @@ static void draw_condition(Pen *pen, const void *item, const Fleet *fleet)
 }
 
 const ListColumn column_asset_condition = {"HEAT OR FAULT", trouble_text,  .draw = draw_condition,
-                                           .least = 16,     .stretch = 12, .priority = 1};
+                                           .least = 15,     .stretch = 12, .priority = 1};
 
 static const char *model_text(const void *item)
 {

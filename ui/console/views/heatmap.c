@@ -116,11 +116,13 @@ static void draw_device(const Heatmap *map, Pen pen, const Shelf *shelf)
     bool is_marked = live && live->marked;
     const char *name = is_node ? live->asset->name : shelf->endpoint->name;
     Pen sign = pen_split_right(&pen, 2);
-    int name_width = MAX(canvas_measure(pen.canvas, name) + 1, pen_room(&pen) < 22 ? 6 : 8);
+    int name_width = MAX((is_node ? map->name_width : canvas_measure(pen.canvas, name)) + 1,
+                         pen_room(&pen) < 22 ? 6 : 8);
     Pen label = pen_split(&pen, MIN(name_width, pen_room(&pen) - 8));
 
     if (is_face) {
-        pen_text(&label, is_marked ? INK_MARK | INK_BOLD : is_node ? INK_TEXT : INK_TITLE, name);
+        pen_split_right(&label, is_node); /* keeps it clear of the bar */
+        pen_name(&label, is_marked ? INK_MARK | INK_BOLD : is_node ? INK_TEXT : INK_TITLE, name);
         pen_text(&sign, INK_TEXT, " ");
         if (is_marked || error)
             pen_text(&sign, is_marked ? INK_MARK : INK_CRITICAL, is_marked ? "◆" : "✖");

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     const View *view; /* for its fleet and its filter */
     Metric metric;
+    int name_width; /* of the longest server name in the rack, so that its bars line up */
 } Heatmap;
 
 const char *metric_name(Metric metric);

@@ -106,6 +106,19 @@ static Subject subject(View *view)
                  : subject_of_endpoint(&fleet->endpoints[shelf->endpoint->index]);
 }
 
+/* One long name must not squeeze out the bars of all the others. */
+static int server_name_width(const Rack *rack, const Canvas *canvas, int room)
+{
+    int width = 0;
+
+    for (guint i = 0; i < rack->shelves->len; i++) {
+        const Asset *asset = shelf_at(rack, i)->asset;
+        if (asset && asset->kind == ASSET_NODE)
+            width = MAX(width, canvas_measure(canvas, asset->name));
+    }
+    return MIN(width, room * 2 / 5);
+}
+
 static void draw_rack(RacksView *racks, Canvas *canvas, Rect rect, int index)
 {
     const Rack *rack = rack_at(racks, index);
@@ -114,6 +127,7 @@ static void draw_rack(RacksView *racks, Canvas *canvas, Rect rect, int index)
     Box box = box_draw(canvas, rect, is_current ? INK_ACCENT : INK_BORDER,
                        rack->name ? rack->name : "unplaced");
     Scroll scroll = {.page = box.inside.h};
+    Heatmap map = {&racks->view, racks->metric, server_name_width(rack, canvas, box.inside.w)};
     double watts = NAN;
 
     FOR_EACH (const Endpoint, endpoint, rack->endpoints) {
@@ -126,8 +140,7 @@ static void draw_rack(RacksView *racks, Canvas *canvas, Rect rect, int index)
     scroll.top = MAX(MIN(racks->down.top, (int)rack->shelves->len - scroll.page), 0);
     for (int row = 0, at = scroll.top; row < scroll.page && at < (int)rack->shelves->len;
          row++, at++)
-        heatmap_draw_shelf(&(Heatmap){&racks->view, racks->metric}, pen_at(canvas, box.inside, row),
-                           shelf_at(rack, at),
+        heatmap_draw_shelf(&map, pen_at(canvas, box.inside, row), shelf_at(rack, at),
                            is_current && at == racks->down.cursor ? current_slot(racks)
                                                                   : NOT_ON_SHELF);
     box_scrollbar(canvas, rect, &scroll, rack->shelves->len);

@@ -129,7 +129,8 @@ static void draw_trend(Pen *pen, const void *item, const Fleet *fleet)
 }
 
 const ListColumn *const sensor_columns[] = {
-    &(ListColumn){"TARGET", target_text, .least = 7, .most = 24, .as_filled = true},
+    &(ListColumn){"TARGET", target_text, .least = 7, .most = 24, .is_name = true,
+                  .as_filled = true},
     &(ListColumn){"SENSOR", name_text, .least = 10, .most = 30, .sort_key = REQUEST_SORT_NAME},
     &(ListColumn){"READING", .number = value_number, .draw = draw_value, .least = 10, .right = true,
                   .descending = true},
