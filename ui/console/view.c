@@ -90,8 +90,8 @@ Subject subject_of_asset(LiveAsset *asset)
                                                 : NULL;
 
     if (!message && causes_are_sought(asset) && asset->cause.generation)
-        message =
-            asset->cause.part ? "as of the last :discover" : "no sensor says why; try :discover";
+        message = asset->cause.part ? "fault as of the last :discover"
+                                    : "no sensor says why; try :discover";
     return (Subject){asset->asset->name, asset, live_asset_error(asset), message};
 }
 
