@@ -30,19 +30,20 @@ a PDU.
 
 *endpoint list*
 	Fields: *endpoint*, *url*, *user*, *tags*, *trust* (pinned, ca, first-use
-	or plaintext), *key*, *ca*, *password_file*, *password_env*,
+	or plaintext), *held* (see *LOGINS*), *key*, *ca*, *password_file*, *password_env*,
 	*password_command*, *rack*, *u*, *height*, *nodes* and *discovered*.
 
 *endpoint trust*
 	Pins the key that each presents now, sending no credentials. On a terminal
-	it shows the old and the new key, and asks.
+	it shows the old and the new key, and asks. Without a terminal, replacing
+	several keys at once takes *--yes*.
 
 *endpoint unlock*
 	Gives a password that was refused two more tries.
 
 *endpoint remove*
 	Forgets endpoints with their nodes and tags. The devices are not touched,
-	and the journal keeps its entries.
+	and the journal keeps its entries. On a terminal it asks first.
 
 *endpoint dump*
 	Captures what a BMC serves as one JSON object, a resource a line, for a
@@ -79,7 +80,8 @@ a PDU.
 	With *set*, the new address.
 
 *--out* _FILE_
-	With *dump*, write to this file, with mode 0600.
+	With *dump*, write to this file, with mode 0600. It replaces only an
+	earlier dump.
 
 # TRUST
 
@@ -95,12 +97,15 @@ and the console use one session for each BMC, and close it on every way out.
 After a crash, the next command that reaches the BMC closes it. Where either
 way is off or full, the other is used.
 
-A password that the BMC refuses is tried twice, by all processes of a database
-together, and then held until the secret changes or you run *endpoint unlock*.
-To tell passwords apart, the database keeps 16 bits of a hash of a refused one.
-The count can be exceeded in two cases: a try that is never answered is not
-counted, and when a password is changed on a BMC without sessions, each process
-that is reading it at that instant may have two requests under way.
+A password that the BMC refuses is tried twice, by all processes and endpoints of
+a database together, and then held until the secret changes or you run
+*endpoint unlock*. A try that gets no answer counts too, but only for 15 minutes,
+and the second is made only when the BMC answers without a login. To tell
+passwords apart, the database keeps 16 bits of a hash of one that failed.
+
+The count can be exceeded in one case: when a password is changed on a BMC
+without sessions, each process that is reading it at that instant may have two
+requests under way.
 
 # EXAMPLES
 

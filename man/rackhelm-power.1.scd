@@ -39,7 +39,9 @@ rackhelm-power - read and switch the power of nodes
 
 All but *status* and *on* ask first; see *CHANGES* in *rackhelm*(1). A graceful
 request is never turned into a forced one. Nothing is sent to a node that is
-already as wanted, and a request that may have arrived is never sent again.
+already as wanted, and a request that may have arrived is never sent again. The
+exception is a plain on or off that is answered with "busy", where twice does no
+harm.
 
 A chassis or endpoint stands for its nodes. A blade slot that holds no known
 node, as on a chassis manager, is switched only by its own name or that of its
@@ -50,8 +52,11 @@ endpoint, never through a tag, a rack, a pattern or *all*.
 A change is done when the BMC's state shows it, and has failed when the BMC
 accepts it and the state stays as it was.
 
-A reboot shows as a new reset time, new boot progress, or the power going away
-and coming back. On a BMC that has neither field and keeps reporting "on", the
+The state also decides when the answer is lost or is an error. A change that is
+still under way when *--timeout* ends the command is *unknown*.
+
+A reboot shows as a new reset time, boot progress that falls back, or the power
+going away and coming back. On a BMC that has neither field and keeps reporting "on", the
 outcome is *unknown* after 30 seconds. No state shows an NMI, so that is done
 once it is accepted.
 

@@ -17,6 +17,7 @@ the shared ones belong to the chassis.
 No reading is null, never 0, and a socket with nothing fitted is not listed. A
 target of which nothing could be read gives one failed row. When only some of
 its resources fail, their sensors carry the error and the target counts as read.
+A watch fails only when it never read anything.
 
 # OPTIONS
 
@@ -34,13 +35,18 @@ its resources fail, their sensors carry the error and the target counts as read.
 	The time between readings of one endpoint, at least 100ms. The default is
 	the console's, 5s.
 
+*--max-age* _DURATION_
+	Accept no reading that was fetched longer ago. Every reading comes straight
+	from its device, so this always holds.
+
 # OUTPUT
 
 *target*, *sensor*
 	The name of a sensor is unique within its target.
 
 *kind*, *value*, *unit*
-	The unit is C, RPM or % for a fan, W, V, A, J, or % for utilization.
+	The unit is C, RPM or % for a fan, W, V, A, J, or % for utilization. Kind
+	other has the device's own unit, or null.
 
 *health*
 	ok, warning, critical or null: the device's word, or worse when a

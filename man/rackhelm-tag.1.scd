@@ -16,6 +16,8 @@ rackhelm-tag - group things with tags, and rename them
 *tag add*
 	Gives tags, which then work as @_TAG_ in any nodeset. A tag on an endpoint
 	or a chassis holds for all that is in it, also for nodes found later.
+	_TARGETS_ is one argument here, and a tag that is also a node's name must be
+	written with its @.
 
 *tag remove*
 	Takes tags away. When a node has its tag from above, the others there

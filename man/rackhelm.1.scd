@@ -111,7 +111,8 @@ Options may stand before or after the command. A _DURATION_ is written like
 	Refuse every change. *discover* still works, since it only reads devices.
 
 *--max-targets* _N_
-	Refuse a change to more than _N_ targets.
+	Refuse a change to more than _N_ targets. A lower limit in the
+	configuration still holds.
 
 *--fanout* _N_
 	Work on at most _N_ targets at once. By default a reading goes to all

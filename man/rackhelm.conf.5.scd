@@ -8,9 +8,10 @@ rackhelm.conf - the configuration of rackhelm
 
 The file is that of *--config* or RACKHELM_CONFIG, or else
 _~/.config/rackhelm/rackhelm.conf_, which need not exist. It is UTF-8 in INI
-form: sections in brackets, "key = value" lines, and comments on lines of their
-own that start with # or ;. An unknown section or key is an error. Options on
-the command line win over it. It holds no endpoints and no passwords.
+form: sections in brackets, "key = value" lines, and comments that start with #
+or ;. A value may stand in quotes. An unknown section or key is an error. Options on
+the command line win over it, except that they cannot loosen *readonly* or
+*max-targets*. It holds no endpoints and no passwords.
 
 A switch is true or false (also yes, no, on, off, 1, 0), and a duration is
 written like 500ms or 5m.

@@ -73,8 +73,8 @@ static char *power_method(const Asset *asset, PowerAction action)
     return reset_control(asset, power_action_name(action));
 }
 
-static bool power_send(Link *link, const Asset *asset, PowerAction action, Cancel *cancel,
-                       GError **error)
+static bool power_send(Link *link, const Asset *asset, PowerAction action, gint64 wait_us,
+                       Cancel *cancel, GError **error)
 {
     g_autofree char *target = reset_control(asset, "target");
     g_autofree char *type = power_method(asset, action);
@@ -82,7 +82,11 @@ static bool power_send(Link *link, const Asset *asset, PowerAction action, Cance
     if (!target || !type)
         return error_set(error, ERR_UNSUPPORTED, "the BMC does not offer that reset");
     g_autoptr(json_t) arguments = json_pack("{ss}", "ResetType", type);
-    return redfish_act(client_of(link), resource_of(asset), target, arguments, cancel, error);
+    bool harmless_twice = action == POWER_ACTION_ON || action == POWER_ACTION_OFF;
+    return redfish_act(
+        client_of(link),
+        &(RedfishAction){resource_of(asset), target, arguments, harmless_twice, wait_us}, cancel,
+        error);
 }
 
 static bool patch_one(Link *link, const Asset *asset, const char *key, json_t *value,

@@ -53,14 +53,8 @@ static Admission pin_key(RedfishClient *client)
 
 static void adopt_password(RedfishClient *client, char *password)
 {
-    g_autoptr(GHmac) hash = g_hmac_new(G_CHECKSUM_SHA256, (guchar *)password, strlen(password));
-    guint8 digest[32];
-
-    g_hmac_update(hash, (const guchar *)client->url, -1);
-    g_hmac_update(hash, (const guchar *)client->user, -1);
-    g_hmac_get_digest(hash, digest, &(gsize){sizeof digest});
     client->auth.password = password;
-    client->auth.login = (Login){client->endpoint_id, digest[0] << 8 | digest[1]};
+    client->auth.login = login_of(client->account, password);
 }
 
 /* The secret may have been corrected, so the next request looks at it again. */
@@ -119,10 +113,11 @@ static Admission fetch_password(RedfishClient *client)
 static Admission refuse_held(RedfishClient *client)
 {
     forget_password(&client->auth);
-    return refuse_all(client, error_new(ERR_BMC_AUTH_HELD,
-                                        "the BMC refused this password of \"%s\" twice, so it is "
-                                        "not tried again; correct it, or run \"endpoint unlock\"",
-                                        client->user));
+    return refuse_all(client,
+                      error_new(ERR_BMC_AUTH_HELD,
+                                "two logins of \"%s\" with this password have failed, so it is not "
+                                "tried again; correct it, or run \"endpoint unlock\"",
+                                client->user));
 }
 
 static Admission carry(Request *request, Credential credential, const char *secret)
@@ -229,6 +224,9 @@ Admission login_admit(Request *request)
         return refuse_all(client, error_new(ERR_INTERRUPTED, "interrupted"));
     if (request->is_step)
         return carry_password(request, CARRIES_LOGIN, ALL_TICKETS);
+    /* The last ticket is not staked on a BMC that may simply have hung. */
+    if (spent && !auth->root_read)
+        return session_read_root(client), ADMIT_AGAIN;
     if (session_is_possible(client) && wants_session(client, spent))
         return session_open(client), ADMIT_AGAIN;
     if (client->options.auth == AUTH_SESSION || auth->basic_refused ||
@@ -250,18 +248,28 @@ static bool is_refusal(const Request *request, const Reply *reply)
         return false;
     if (request->credential == CARRIES_LOGIN)
         return reply->status == 400 || reply->status == 401 || reply->status == 403;
-    return reply->status == 401 || (reply->status == 403 && !request->client->auth.proven_us &&
-                                    g_str_equal(request->method, "GET"));
+    return reply->status == 401 ||
+           (reply->status == 403 && !request->client->auth.proven_us &&
+            g_str_equal(request->method, "GET") && !message_says_unprivileged(reply->body));
 }
 
-static void spend_ticket(const Request *request)
+/* Whether the BMC may have counted a failed login without telling us. */
+static bool is_unclear(const Request *request, const Reply *reply)
+{
+    if (request->ticket == NO_TICKET || !reply->sent)
+        return false;
+    return !reply->status || (request->credential == CARRIES_LOGIN && reply->status == 500 &&
+                              !message_says_sessions_full(reply->body));
+}
+
+static void spend_ticket(const Request *request, bool for_good)
 {
     const Keeper *keeper = keeper_of(request->client);
     int ticket = request->ticket;
 
     if (ticket == NO_TICKET)
         ticket = keeper->tickets_spent(keeper, request->login) & BASIC_TICKET ? 1 : 0;
-    keeper->ticket_spend(keeper, request->login, ticket);
+    keeper->ticket_spend(keeper, request->login, ticket, for_good);
 }
 
 static bool is_proof(const Request *request, const Reply *reply)
@@ -279,8 +287,12 @@ static bool review_password(Request *request, const Reply *reply)
 
     auth->password_carriers--;
     if (refused) {
-        spend_ticket(request);
+        spend_ticket(request, true);
         auth->proven_us = 0;
+    } else if (is_unclear(request, reply)) {
+        spend_ticket(request, false);
+        auth->proven_us = 0;
+        auth->root_read = auth->root_read && reply->status;
     } else if (is_proof(request, reply)) {
         if (request->ticket != NO_TICKET)
             keeper_of(client)->login_accepted(keeper_of(client), request->login);
@@ -302,9 +314,23 @@ static bool review_password(Request *request, const Reply *reply)
     return false;
 }
 
+static bool leads_to_login_page(const Request *request, const Reply *reply)
+{
+    const char *path = reply->location ? url_path(reply->location) : "";
+
+    return request->credential != CARRIES_NOTHING && reply->status / 100 == 3 && path[0] == '/' &&
+           !g_str_has_prefix(path, "/redfish");
+}
+
 bool login_review(Request *request, Reply *reply)
 {
     bool again = false;
+
+    if (leads_to_login_page(request, reply)) {
+        g_clear_error(&reply->error);
+        reply->status = 401;
+        reply->error = message_error(reply->status, NULL, request->client->user);
+    }
 
     if (request->credential == CARRIES_BASIC || request->credential == CARRIES_LOGIN)
         again = review_password(request, reply);

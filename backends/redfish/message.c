@@ -96,6 +96,16 @@ bool message_says_sessions_full(json_t *body)
     return find_message(body, sessions_full_ids);
 }
 
+bool message_says_busy(json_t *body)
+{
+    return find_message(body, busy_ids);
+}
+
+bool message_says_unprivileged(json_t *body)
+{
+    return find_message(body, (const char *const[]){"InsufficientPrivilege", NULL});
+}
+
 GError *message_password_change(json_t *body, const char *user)
 {
     json_t *message = find_message(body, password_change_ids);
@@ -127,7 +137,7 @@ GError *message_error(int status, json_t *body, const char *user)
         return error_new(ERR_BMC_FORBIDDEN, "the BMC does not allow this to \"%s\" %s", user, said);
     if (status == 404 || status == 410)
         return error_new(ERR_BMC_NOT_FOUND, "the BMC has no such resource %s", said);
-    if (status == 429 || status == 503 || find_message(body, busy_ids))
+    if (status == 429 || status == 503 || message_says_busy(body))
         return error_new(ERR_BMC_BUSY, "the BMC is busy %s", said);
     return error_new(ERR_BMC_ERROR, "the BMC answered with an error %s", said);
 }

@@ -114,14 +114,15 @@ static void trace(const Request *request, const Reply *reply)
     static const char *const credentials[] = {"no login", "basic", "session", "login"};
     const RedfishClient *client = request->client;
     g_autofree char *status = g_strdup_printf("%d", reply->status);
-    g_autofree char *line = g_strdup_printf(
-        "%s: %s %s%s%s -> %s (%s, %d ms)", client->name, request->method, request->url,
-        request->body ? " " : "",
-        request->credential == CARRIES_LOGIN ? "(password hidden)"
-        : request->body                      ? request->body
-                                             : "",
-        reply->status ? status : reply->error->message, credentials[request->credential],
-        (int)((g_get_monotonic_time() - request->started_us) / 1000));
+    g_autofree char *line =
+        g_strdup_printf("%s: %s %s%s%s -> %s (%s, %d ms)", client->name, request->method,
+                        request->url, request->body ? " " : "",
+                        request->credential == CARRIES_LOGIN ? "(password hidden)"
+                        : request->body                      ? request->body
+                                                             : "",
+                        reply->status || !reply->error ? status : reply->error->message,
+                        credentials[request->credential],
+                        (int)((g_get_monotonic_time() - request->started_us) / 1000));
 
     client->service->host.trace(line);
 }
@@ -243,7 +244,9 @@ static void send_request(Request *request)
         .proxy = client->options.proxy,
         .timeout_us = request->timeout_us,
         .learn_key = request->learn_key,
-        .at_most_once = !may_repeat(request),
+        /* A silent second sending would try the password twice on one ticket. */
+        .at_most_once =
+            !may_repeat(request) || (request->ticket != NO_TICKET && !client->auth.proven_us),
     };
     request->started_us = g_get_monotonic_time();
     g_queue_push_tail(&client->running, request);

@@ -70,6 +70,7 @@ RedfishClient *service_add_client(void *state, const Endpoint *endpoint, const L
 
     client->service = state;
     client->endpoint_id = endpoint->id;
+    client->account = login_account(endpoint);
     client->name = g_strdup(endpoint->name);
     client->url = g_strdup(endpoint->url);
     client->user = g_strdup(endpoint->user ? endpoint->user : "");

@@ -126,13 +126,19 @@ static void on_login(Reply *reply, void *data)
     }
 }
 
+void session_read_root(RedfishClient *client)
+{
+    RequestSpec spec = {"GET", REDFISH_ROOT, .cancel = client->service->at_stop};
+
+    queue_add(step_new(client, &spec, CARRIES_NOTHING, on_root, client));
+}
+
 void session_open(RedfishClient *client)
 {
     LoginState *auth = &client->auth;
 
     if (!auth->root_read) {
-        RequestSpec spec = {"GET", REDFISH_ROOT, .cancel = client->service->at_stop};
-        queue_add(step_new(client, &spec, CARRIES_NOTHING, on_root, client));
+        session_read_root(client);
         return;
     }
     /* Cutting this short would leave a session that we never hear of. */

@@ -8,6 +8,8 @@
 
 bool session_is_possible(RedfishClient *client);
 void session_learn_root(RedfishClient *client, json_t *root);
+/* Queues a step that asks for the root without a login. */
+void session_read_root(RedfishClient *client);
 /* Queues the next step toward a session. After it there is a token, or session_is_possible has
  * turned false, or the queue has failed, or it is time to call this again. */
 void session_open(RedfishClient *client);

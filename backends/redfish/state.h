@@ -88,7 +88,7 @@ struct RedfishClient {
     /* These never change, so any thread may read them. */
     Link link;
     Service *service;
-    gint64 endpoint_id;
+    gint64 endpoint_id, account;
     char *name, *url, *user, *secret, *ca_file;
     LinkOptions options;
 

@@ -4,7 +4,6 @@
 #include "backends/redfish/url.h"
 #include "src/base/error.h"
 
-#define TASK_PATIENCE_US (5 * G_TIME_SPAN_MINUTE)
 #define NEW_TASK_MAY_BE_ABSENT_US (5 * G_TIME_SPAN_SECOND)
 #define FIRST_PAUSE_US (200 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_PAUSE_US (10 * G_TIME_SPAN_SECOND)
@@ -61,17 +60,19 @@ static const char *task_uri(const Reply *accepted)
     return text_at(accepted->body, "@odata.id");
 }
 
-bool task_await(RedfishClient *client, const Reply *accepted, Cancel *cancel, GError **error)
+bool task_await(RedfishClient *client, const Reply *accepted, gint64 wait_us, Cancel *cancel,
+                GError **error)
 {
     const char *uri = task_uri(accepted);
     TaskResult result = judge(accepted->status, accepted->body);
     gint64 began = g_get_monotonic_time(), pause_us = FIRST_PAUSE_US,
            asked_us = accepted->retry_after_us;
+    g_autofree char *last_failure = NULL;
     int failed_reads = 0;
 
     if (result != TASK_RUNNING || !uri)
         return conclude(result == TASK_FAILED ? result : TASK_SUCCEEDED, accepted->body, error);
-    while (g_get_monotonic_time() - began < TASK_PATIENCE_US && failed_reads < MOST_FAILED_READS &&
+    while (g_get_monotonic_time() - began < wait_us && failed_reads < MOST_FAILED_READS &&
            cancel_sleep(cancel, CLAMP(asked_us, pause_us, LONGEST_PAUSE_US), NULL)) {
         g_auto(Reply) reply =
             redfish_call(client, &(RequestSpec){"GET", url_path(uri), .cancel = cancel});
@@ -81,7 +82,9 @@ bool task_await(RedfishClient *client, const Reply *accepted, Cancel *cancel, GE
         if (error_is(reply.error, ERR_BMC_NOT_FOUND)) {
             if (g_get_monotonic_time() - began > NEW_TASK_MAY_BE_ABSENT_US)
                 break;
-        } else if (reply.error && !error_is(reply.error, ERR_BMC_ERROR)) {
+        } else if (reply.error && (reply.status >= 500 || !error_is(reply.error, ERR_BMC_ERROR))) {
+            g_free(last_failure);
+            last_failure = g_strdup(reply.error->message);
             failed_reads++;
         } else {
             /* At its end a monitor answers as the operation itself would have. */
@@ -92,5 +95,6 @@ bool task_await(RedfishClient *client, const Reply *accepted, Cancel *cancel, GE
         }
     }
     return error_set(error, ERR_UNCONFIRMED,
-                     "the BMC accepted it, but the end of its task was not seen");
+                     "the BMC accepted it, but the end of its task was not seen%s%s",
+                     failed_reads ? ": " : "", failed_reads ? last_failure : "");
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/redfish/message.h"
 #include "backends/redfish/request.h"
 #include "backends/redfish/task.h"
 #include "src/base/error.h"
@@ -10,6 +11,7 @@
 #define FIRST_BUSY_PAUSE_US (500 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_BUSY_PAUSE_US (10 * G_TIME_SPAN_SECOND)
 #define MOST_CONFLICTS 3
+#define PATCH_TASK_WAIT_US G_TIME_SPAN_MINUTE
 
 /* The ways that firmware wants its own ETag back, in the order to try them. */
 typedef enum {
@@ -23,6 +25,8 @@ typedef struct {
     RedfishClient *client;
     const char *resource;
     RequestSpec spec;
+    bool harmless_twice;
+    gint64 task_wait_us;
     bool etag_read;
     char *etag;
     EtagForm form;
@@ -90,19 +94,29 @@ static bool choose_next_etag(Write *write, GError **error)
     return false;
 }
 
+/* A web server that fails, or gives up on the firmware behind it, may have passed the request on.
+ */
+static bool is_in_doubt(const Write *write, const Reply *reply)
+{
+    if (!reply->status)
+        return reply->sent;
+    return reply->status == 502 || reply->status == 504 ||
+           (reply->status >= 500 && !write->harmless_twice && !message_says_busy(reply->body));
+}
+
 static bool conclude(Write *write, Reply *reply, GError **error)
 {
-    /* A gateway that gave up may have passed the request on first. */
-    bool in_doubt = (!reply->status && reply->sent) || reply->status == 502 || reply->status == 504;
-
-    if (in_doubt)
+    if (reply->status == 303) /* done, and the result is over there */
+        return true;
+    if (is_in_doubt(write, reply))
         return error_set(error, ERR_UNCONFIRMED, "the request was sent, but: %s",
                          reply->error->message);
     if (reply->error) {
         g_propagate_error(error, g_steal_pointer(&reply->error));
         return false;
     }
-    return reply->status != 202 || task_await(write->client, reply, write->spec.cancel, error);
+    return reply->status != 202 ||
+           task_await(write->client, reply, write->task_wait_us, write->spec.cancel, error);
 }
 
 static bool send_until_settled(Write *write, GError **error)
@@ -121,7 +135,7 @@ static bool send_until_settled(Write *write, GError **error)
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        if (!reply.status || !error_is(reply.error, ERR_BMC_BUSY) ||
+        if (!reply.status || !error_is(reply.error, ERR_BMC_BUSY) || is_in_doubt(write, &reply) ||
             g_get_monotonic_time() >= busy_until ||
             !cancel_sleep(write->spec.cancel,
                           CLAMP(reply.retry_after_us, pause_us, LONGEST_BUSY_PAUSE_US), NULL))
@@ -130,10 +144,13 @@ static bool send_until_settled(Write *write, GError **error)
     }
 }
 
-bool redfish_act(RedfishClient *client, const char *resource, const char *target, json_t *arguments,
-                 Cancel *cancel, GError **error)
+bool redfish_act(RedfishClient *client, const RedfishAction *action, Cancel *cancel, GError **error)
 {
-    Write write = {client, resource, {"POST", target, arguments, .cancel = cancel}};
+    Write write = {client,
+                   action->resource,
+                   {"POST", action->target, action->arguments, .cancel = cancel},
+                   action->harmless_twice,
+                   action->task_wait_us};
     bool accepted = send_until_settled(&write, error);
 
     g_free(write.etag);
@@ -143,7 +160,8 @@ bool redfish_act(RedfishClient *client, const char *resource, const char *target
 bool redfish_patch(RedfishClient *client, const char *resource, json_t *fields, Cancel *cancel,
                    GError **error)
 {
-    Write write = {client, resource, {"PATCH", resource, fields, .cancel = cancel}};
+    Write write = {
+        client, resource, {"PATCH", resource, fields, .cancel = cancel}, true, PATCH_TASK_WAIT_US};
     bool accepted = read_etag(&write, &(bool){false}, error) && send_until_settled(&write, error);
 
     g_free(write.etag);

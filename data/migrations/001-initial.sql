@@ -106,11 +106,12 @@ CREATE INDEX sensor_by_asset ON sensor (asset_id);
 
 -- The spent tickets of passwords that a device refused; see src/model/keeper.h.
 CREATE TABLE refused_login (
-    endpoint_id INTEGER NOT NULL REFERENCES endpoint ON DELETE CASCADE,
+    account INTEGER NOT NULL,
     digest INTEGER NOT NULL,
     ticket INTEGER NOT NULL,
-    time_us INTEGER NOT NULL,
-    PRIMARY KEY (endpoint_id, digest, ticket)
+    until_us INTEGER NOT NULL,
+    superseded INTEGER NOT NULL DEFAULT 0, -- another password has worked since
+    PRIMARY KEY (account, digest, ticket)
 ) WITHOUT ROWID;
 
 -- An owner is a byte of the lock file that a process holds for as long as it lives.

@@ -57,10 +57,7 @@ static const struct {
     [ERR_RESOURCES] = {"resources", STATUS_FAILED},
 };
 
-GQuark error_quark(void)
-{
-    return g_quark_from_static_string("rackhelm-error");
-}
+G_DEFINE_QUARK(rackhelm_error, error)
 
 bool error_set(GError **error, ErrorCode code, const char *format, ...)
 {

@@ -1,5 +1,6 @@
 #include "src/base/secret.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -65,6 +66,13 @@ static GString *read_variable(const char *name, Cancel *cancel, GError **error)
     return g_getenv(name) ? g_string_new(g_getenv(name)) : NULL;
 }
 
+/* It shares our terminal, where the first Ctrl-C only asks who is pending. */
+static void prepare_command(void *unused)
+{
+    process_reset_child(NULL);
+    signal(SIGINT, SIG_IGN);
+}
+
 static GString *read_command(const char *command, Cancel *cancel, GError **error)
 {
     const char *argv[] = {"/bin/sh", "-c", command, NULL};
@@ -74,8 +82,8 @@ static GString *read_command(const char *command, Cancel *cancel, GError **error
     GPid pid;
 
     if (g_spawn_async_with_pipes_and_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                                         process_reset_child, NULL, -1, -1, complaints, NULL, NULL,
-                                         0, &pid, NULL, &output, NULL, error)) {
+                                         prepare_command, NULL, -1, -1, complaints, NULL, NULL, 0,
+                                         &pid, NULL, &output, NULL, error)) {
         text = process_read(output, MOST_COMMAND_OUTPUT, false, cancel, error);
         close(output);
         int status = process_reap(pid, cancel);
@@ -111,7 +119,7 @@ static char *secret_read(const char *reference, Cancel *cancel, GError **error)
         g_autoptr(GError) cause = NULL;
         g_autoptr(GString) text = sources[i].read(what, patience, &cause);
         char *secret = text ? first_line(text, &cause) : NULL;
-        if (!secret)
+        if (cause)
             error_set(error, ERR_SECRET, "no password from the %s \"%s\": %s", sources[i].noun,
                       what,
                       error_is(cause, ERR_TIMEOUT) ? "no answer in a minute" : cause->message);

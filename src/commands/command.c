@@ -62,9 +62,14 @@ static bool read_options(const Invocation *invocation, const Config *config, Run
     options->ask = invocation_has(invocation, "ask");
     options->readonly = config->readonly || invocation_has(invocation, "readonly");
     options->fanout = config->fanout;
-    options->max_targets = config->max_targets;
-    return invocation_count(invocation, "fanout", 1, MOST_FANOUT, &options->fanout, error) &&
-           invocation_count(invocation, "max-targets", 1, G_MAXINT, &options->max_targets, error);
+    if (!invocation_count(invocation, "fanout", 1, MOST_FANOUT, &options->fanout, error) ||
+        !invocation_count(invocation, "max-targets", 1, G_MAXINT, &options->max_targets, error))
+        return false;
+    /* Only --force lifts the site's limit. */
+    if (config->max_targets &&
+        (!options->max_targets || options->max_targets > config->max_targets))
+        options->max_targets = config->max_targets;
+    return true;
 }
 
 static bool dispatch(Run *run, const Invocation *invocation, GError **error)

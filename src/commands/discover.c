@@ -1,4 +1,5 @@
 /* discover and endpoint dump: the commands that walk a device's whole tree. */
+#include "src/base/process.h"
 #include "src/commands/families.h"
 #include "src/commands/targets.h"
 #include "src/ops/discovery.h"
@@ -6,7 +7,7 @@
 
 static bool discover(Run *run, const Invocation *invocation, GError **error)
 {
-    g_autoptr(Selection) selection = targets_select(run, invocation->args, error);
+    g_autoptr(Selection) selection = targets_select_devices(run, invocation->args, error);
 
     if (selection)
         discovery_run(run, selection->endpoints);
@@ -52,6 +53,18 @@ static char *tree_text(json_t *tree)
     return g_string_free(g_string_append(text, "\n}\n"), false);
 }
 
+/* A slip of the hand must not cost the database or a password file. */
+static bool check_replaceable(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GString) start = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                   ? process_read_file(path, 1, false, NULL, NULL)
+                                   : NULL;
+    return (start && (start->len == 0 || start->str[0] == '{')) ||
+           error_set(error, ERR_FILE, "%s exists and is no dump, so it was left as it is", path);
+}
+
 static bool dump(Run *run, const Invocation *invocation, GError **error)
 {
     static const Column columns[] = {
@@ -60,7 +73,7 @@ static bool dump(Run *run, const Invocation *invocation, GError **error)
     g_autoptr(Selection) selection = targets_select(run, invocation->args, error);
     Dump result = {run};
 
-    if (!selection)
+    if (!selection || (path && !check_replaceable(path, error)))
         return false;
     if (selection->endpoints->len != 1)
         return error_set(error, ERR_USAGE, "that is %u endpoints; dump takes one",

@@ -8,6 +8,7 @@
 #include "src/model/name.h"
 #include "src/ops/edit.h"
 #include "src/store/edit.h"
+#include "src/store/keeper.h"
 
 #define HIGHEST_U 100
 #define SETTINGS                                                                                   \
@@ -23,6 +24,13 @@ static void replace(char **field, char *text)
 {
     g_free(*field);
     *field = text;
+}
+
+/* A shell leaves the tilde of --option=~/file alone. */
+static char *path_from_typed(const char *typed)
+{
+    return g_str_has_prefix(typed, "~/") ? g_canonicalize_filename(typed + 2, g_get_home_dir())
+                                         : g_canonicalize_filename(typed, NULL);
 }
 
 static bool set_url(const Request *request, Endpoint *endpoint, const char *typed, GError **error)
@@ -43,7 +51,7 @@ static bool set_login(Endpoint *endpoint, const Invocation *invocation, GError *
     const char *file = invocation_value(invocation, "password-file");
     const char *variable = invocation_value(invocation, "password-env");
     const char *command = invocation_value(invocation, "password-command");
-    g_autofree char *path = file ? g_canonicalize_filename(file, NULL) : NULL;
+    g_autofree char *path = file ? path_from_typed(file) : NULL;
 
     if (!!file + !!variable + !!command > 1 || (file && !*file) || (command && !*command))
         return error_set(
@@ -73,11 +81,12 @@ static bool set_login(Endpoint *endpoint, const Invocation *invocation, GError *
 static bool set_trust(Endpoint *endpoint, const Invocation *invocation, GError **error)
 {
     const char *ca = invocation_value(invocation, "ca"), *key = invocation_value(invocation, "key");
+    g_autofree char *path = ca ? path_from_typed(ca) : NULL;
 
-    if (ca && *ca && !g_file_test(ca, G_FILE_TEST_IS_REGULAR))
+    if (ca && *ca && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_set(error, ERR_FILE, "--ca: there is no file %s", ca);
     if (ca)
-        replace(&endpoint->ca_file, *ca ? g_canonicalize_filename(ca, NULL) : NULL);
+        replace(&endpoint->ca_file, *ca ? g_steal_pointer(&path) : NULL);
     if (key && endpoint->ca_file)
         return error_set(error, ERR_USAGE, "--key and a CA exclude each other");
     if (key && !endpoint_pin_check(key, error))
@@ -112,6 +121,20 @@ static bool apply_settings(const Request *request, Endpoint *endpoint, const cha
            set_place(endpoint, request->invocation, error);
 }
 
+static void warn_of_slips(const Request *request, Store *store, const Endpoint *endpoint)
+{
+    g_autofree char *twin = store_endpoint_at_same_url(store, endpoint);
+    const char *file = invocation_has(request->invocation, "password-file")
+                           ? endpoint->secret + strlen(SECRET_FILE)
+                           : NULL;
+
+    if (twin)
+        run_note(request->run, "%s has the same address as %s, so a change to one reaches both",
+                 endpoint->name, twin);
+    if (file && !g_file_test(file, G_FILE_TEST_EXISTS))
+        run_note(request->run, "%s: there is no file %s yet", endpoint->name, file);
+}
+
 static bool add_one(Edit *edit, Store *store, void *data, GError **error)
 {
     const Request *request = data;
@@ -127,9 +150,8 @@ static bool add_one(Edit *edit, Store *store, void *data, GError **error)
         if (!name_check(*tag, "tag", error) ||
             !store_tag_endpoint(store, endpoint, *tag, true, NULL, error))
             return false;
-    g_autofree char *twin = store_endpoint_at_same_url(store, endpoint);
-    edit_record(edit, endpoint->name, true, "%s as %s%s%s", endpoint->url, endpoint->user,
-                twin ? "; the same address as " : "", twin ? twin : "");
+    warn_of_slips(request, store, endpoint);
+    edit_record(edit, endpoint->name, true, "%s as %s", endpoint->url, endpoint->user);
     return true;
 }
 
@@ -150,6 +172,8 @@ static bool set_each(Edit *edit, Store *store, void *data, GError **error)
                             error) ||
             !store_save_endpoint(store, endpoint, changes, error))
             return false;
+        if (changes->len > 0 && request->selection->endpoints->len == 1)
+            warn_of_slips(request, store, endpoint);
         edit_record(edit, endpoint->name, changes->len > 0, "%s",
                     changes->len ? changes->str : "no change");
     }
@@ -188,6 +212,7 @@ static bool remove_endpoints(Run *run, const Invocation *invocation, GError **er
 {
     g_autoptr(Selection) selection = targets_select(run, invocation->args, error);
 
+    run->options.ask |= run->sink->confirm != NULL;
     return selection && edit_run(run, selection->endpoints->len, remove_each, selection, error);
 }
 
@@ -205,6 +230,7 @@ static bool list(Run *run, const Invocation *invocation, GError **error)
         {"url", "URL"},
         {"user", "USER"},
         {"trust", "TRUST"},
+        {"held", "HELD", CELL_FLAG},
         {"rack", "RACK"},
         {"u", "U", CELL_NUMBER},
         {"height"},
@@ -228,20 +254,22 @@ static bool list(Run *run, const Invocation *invocation, GError **error)
                             : endpoint->ca_file                        ? "ca"
                             : endpoint->pin                            ? "pinned"
                                                                        : "first-use";
-        run_row(
-            run,
-            json_pack(
-                "{so so so ss so so so so so so so so so so so}", "endpoint",
-                json_text(endpoint->name), "url", json_text(endpoint->url), "user",
-                json_text(endpoint->user), "trust", trust, "rack", json_text(endpoint->rack), "u",
-                json_count(endpoint->u), "height", json_count(endpoint->height), "nodes",
-                endpoint->discovered_us ? json_integer(endpoint_node_count(endpoint)) : json_null(),
-                "tags", json_texts(endpoint->tags), "password_file",
-                secret_of_kind(endpoint, SECRET_FILE), "password_env",
-                secret_of_kind(endpoint, SECRET_ENV), "password_command",
-                secret_of_kind(endpoint, SECRET_COMMAND), "ca", json_text(endpoint->ca_file), "key",
-                json_text(endpoint->pin), "discovered", json_time(endpoint->discovered_us)),
-            NULL);
+        run_row(run,
+                json_pack("{so so so ss sb so so so so so so so so so so so}", "endpoint",
+                          json_text(endpoint->name), "url", json_text(endpoint->url), "user",
+                          json_text(endpoint->user), "trust", trust, "held",
+                          store_login_is_held(site_store(run->site), endpoint), "rack",
+                          json_text(endpoint->rack), "u", json_count(endpoint->u), "height",
+                          json_count(endpoint->height), "nodes",
+                          endpoint->discovered_us ? json_integer(endpoint_node_count(endpoint))
+                                                  : json_null(),
+                          "tags", json_texts(endpoint->tags), "password_file",
+                          secret_of_kind(endpoint, SECRET_FILE), "password_env",
+                          secret_of_kind(endpoint, SECRET_ENV), "password_command",
+                          secret_of_kind(endpoint, SECRET_COMMAND), "ca",
+                          json_text(endpoint->ca_file), "key", json_text(endpoint->pin),
+                          "discovered", json_time(endpoint->discovered_us)),
+                NULL);
     }
     return true;
 }

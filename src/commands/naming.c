@@ -97,6 +97,12 @@ static bool change_tags(Run *run, const Invocation *invocation, bool present, GE
 
     if (!selection || (!tags[0] && !name_check("", "tag", error)))
         return false;
+    for (char **tag = tags; present && *tag; tag++)
+        if (inventory_asset(selection->inventory, *tag) ||
+            inventory_endpoint(selection->inventory, *tag))
+            return error_set(error, ERR_USAGE,
+                             "%s is a target: join targets with commas, or write the tag as @%s",
+                             *tag, *tag);
     FOR_EACH (const Asset, asset, selection->assets)
         nodes += asset->kind == ASSET_NODE;
     return edit_run(run, MAX(nodes, selection->endpoints->len), tag_each,

@@ -43,6 +43,7 @@ const Option all_options[] = {
 
     {"kind", 0, "KIND", "Only these kinds, separated by commas"},
     {"watch", 0, NULL, "Keep reading until stopped"},
+    {"max-age", 0, "DURATION", "The oldest stored reading that will do"},
     {"wait", 0, "DURATION", "How long the change may take to show"},
     {"stagger", 0, "DURATION", "The pause between power-ons in one rack"},
     {"since", 0, "DURATION", "Only entries of the last so long"},

@@ -1,4 +1,5 @@
 #include "src/base/collections.h"
+#include "src/base/text.h"
 #include "src/commands/families.h"
 #include "src/commands/targets.h"
 #include "src/ops/collector.h"
@@ -34,6 +35,8 @@ typedef struct {
     GStrv kinds;
     bool watching;
     GPtrArray *outgrown; /* samples of endpoints to discover and read again; NULL the second time */
+    guint read_count, unread_count; /* of sensors */
+    GError *last_failure;
 } Listing;
 
 static bool is_wanted(const Listing *listing, const Sensor *sensor)
@@ -92,10 +95,11 @@ static void list_sample(Sample *sample, void *data)
     for (guint i = 0; i < sample->sensors->len; i++) {
         const Sensor *sensor = sample->sensors->pdata[i];
         const Reading *reading = &sample->readings[i];
-        if (!reading->absent && is_wanted(listing, sensor) &&
-            g_hash_table_contains(read, sensor->owner))
-            run_row(run, sensor_row(listing, sample, sensor, reading),
-                    reading->time_us ? NULL : cause);
+        if (reading->absent || !is_wanted(listing, sensor) ||
+            !g_hash_table_contains(read, sensor->owner))
+            continue;
+        run_row(run, sensor_row(listing, sample, sensor, reading), reading->time_us ? NULL : cause);
+        ++*(reading->time_us ? &listing->read_count : &listing->unread_count);
     }
     for (guint i = 0; i < sample->assets->len; i++) {
         const Asset *asset = sample->assets->pdata[i];
@@ -104,6 +108,8 @@ static void list_sample(Sample *sample, void *data)
             json_t *row = targets_blank_row(columns);
             json_object_set_new(row, "target", json_text(asset->name));
             run_row(run, row, failure);
+            g_clear_error(&listing->last_failure);
+            listing->last_failure = g_error_copy(failure);
         }
         if (!listing->watching)
             run_count(run, asset->name,
@@ -225,12 +231,14 @@ static bool sensors(Run *run, const Invocation *invocation, GError **error)
     Listing listing = {run, kinds, .watching = invocation_has(invocation, "watch")};
     gint64 interval_us = site_config(run->site)->console.interval_us;
 
-    if (!kinds || !invocation_interval(invocation, &interval_us, error))
+    /* Each reading comes from its device, and so is within any age. */
+    if (!kinds || !invocation_interval(invocation, &interval_us, error) ||
+        !invocation_duration(invocation, "max-age", &(gint64){0}, error))
         return false;
     if (listing.watching && g_strcmp0(invocation_value(invocation, "output"), "json") == 0)
         return error_set(error, ERR_USAGE,
                          "--watch never ends, so it cannot give one array; use -o jsonl");
-    g_autoptr(Selection) selection = targets_select(run, invocation->args, error);
+    g_autoptr(Selection) selection = targets_select_devices(run, invocation->args, error);
     if (!selection)
         return false;
 
@@ -239,11 +247,24 @@ static bool sensors(Run *run, const Invocation *invocation, GError **error)
     targets_report_unreadable(run, selection, "target", blank);
     if (listing.watching)
         watch(&listing, invocation, selection, interval_us);
-    return listing.watching || read_once(&listing, invocation, selection, error);
+    bool listed = listing.watching || read_once(&listing, invocation, selection, error);
+    g_autoptr(GError) failure = listing.last_failure;
+
+    if (listing.watching && !listing.read_count && failure)
+        return error_set(error, failure->code, "nothing was ever read: %s", failure->message);
+    if (!listing.watching && listing.unread_count)
+        run_note(run, "%u sensor%s could not be read", listing.unread_count,
+                 text_plural(listing.unread_count));
+    if (listed && !listing.watching && !listing.read_count && !failure &&
+        !targets_any_unreadable(selection))
+        run_note(
+            run,
+            "no such sensor is known there; those of a server's chassis are listed under its node");
+    return listed;
 }
 
 const Command sensors_commands[] = {
     {"sensors", "[TARGETS]", "Read temperatures, fans, power and more", "rackhelm-sensors",
-     "kind watch interval", 0, -1, 0, sensors},
+     "kind watch interval max-age", 0, -1, 0, sensors},
     {0},
 };

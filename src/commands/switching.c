@@ -10,11 +10,23 @@ void switched_clear(Switched *switched)
     g_clear_pointer(&switched->selection, selection_free);
 }
 
+static const char *why_no_node(const Selection *selection)
+{
+    FOR_EACH (const Asset, asset, selection->assets) {
+        if (asset->kind == ASSET_NODE)
+            return " that the last discovery found";
+    }
+    FOR_EACH (const Asset, asset, selection->assets)
+        if (asset->controls)
+            return "; a blade slot is reached only by its name";
+    return "";
+}
+
 bool switching_select(Run *run, const Invocation *invocation, SwitchedTest test, Switched *ret,
                       GError **error)
 {
     g_autofree char *targets = g_strjoinv(" ", invocation->args);
-    Selection *selection = targets_select(run, invocation->args, error);
+    Selection *selection = targets_select_devices(run, invocation->args, error);
 
     if (!selection)
         return false;
@@ -23,8 +35,8 @@ bool switching_select(Run *run, const Invocation *invocation, SwitchedTest test,
         if (!asset->missing && test(selection, asset))
             g_ptr_array_add(ret->assets, asset);
     return ret->assets->len > 0 || !invocation->args[0] || targets_any_unreadable(selection) ||
-           error_set(error, ERR_EMPTY_TARGETS,
-                     "\"%s\" holds no node; a blade slot is reached only by its name", targets);
+           error_set(error, ERR_EMPTY_TARGETS, "\"%s\" holds no node%s", targets,
+                     why_no_node(selection));
 }
 
 bool switching_report_left_out(Run *run, const Switched *switched)

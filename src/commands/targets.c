@@ -16,6 +16,11 @@ Selection *targets_select(Run *run, char **words, GError **error)
     return words[0] ? selection_resolve(inventory, targets, error) : selection_all(inventory);
 }
 
+Selection *targets_select_devices(Run *run, char **words, GError **error)
+{
+    return targets_select(run, words[0] ? words : (char *[]){"all", NULL}, error);
+}
+
 static void report(Run *run, const char *name, const GError *error, const char *key, json_t *blank)
 {
     json_t *row = json_copy(blank);

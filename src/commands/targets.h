@@ -6,6 +6,9 @@
 
 /* Several words are a union, and none is everything. */
 Selection *targets_select(Run *run, char **words, GError **error);
+/* For a command that asks devices: with none to ask it fails, so that a monitor does not look
+ * green. */
+Selection *targets_select_devices(Run *run, char **words, GError **error);
 /* Endpoints that are not discovered yet, and missing assets that were named themselves, cannot be
  * read. Each fails in a row like `blank` with its name at `key`. */
 void targets_report_unreadable(Run *run, const Selection *selection, const char *key,

@@ -73,7 +73,7 @@ static bool trust(Run *run, const Invocation *invocation, GError **error)
     const char *expected = invocation_value(invocation, "key");
     g_autoptr(Selection) selection = targets_select(run, invocation->args, error);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
-    bool replaces_a_key = false;
+    guint replaced = 0;
 
     if (!selection || (expected && !endpoint_pin_check(expected, error)) ||
         !guard_check(run, selection->endpoints->len, false, error))
@@ -83,9 +83,9 @@ static bool trust(Run *run, const Invocation *invocation, GError **error)
     fanout_run(run, &(FanoutPlan){jobs, DEFAULT_WIDTH, job_name, read_key, .data = run});
 
     FOR_EACH (const KeyJob, job, jobs)
-        replaces_a_key |=
-            !job->error && job->endpoint->pin && !g_str_equal(job->key, job->endpoint->pin);
-    run->options.ask |= replaces_a_key && !expected && run->sink->confirm;
+        replaced += !job->error && job->endpoint->pin && !g_str_equal(job->key, job->endpoint->pin);
+    /* Many keys that change at once are what a man in the middle looks like. */
+    run->options.ask |= !expected && replaced > (run->sink->confirm ? 0 : 1);
     if (!edit_run(run, jobs->len, pin_each, jobs, error))
         return false;
     FOR_EACH (const KeyJob, job, jobs) {

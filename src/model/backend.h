@@ -76,9 +76,9 @@ struct Backend {
 
     /* The device's own name for the action, or NULL when the asset does not offer it. */
     char *(*power_method)(const Asset *asset, PowerAction action);
-    /* Succeeds once the device has accepted the action. Fails with ERR_UNCONFIRMED when it may
-     * have acted all the same. */
-    bool (*power_send)(Link *link, const Asset *asset, PowerAction action, Cancel *cancel,
-                       GError **error);
+    /* Succeeds once the device has accepted the action; a task that it makes of it gets
+     * wait_us. Fails with ERR_UNCONFIRMED when it may have acted all the same. */
+    bool (*power_send)(Link *link, const Asset *asset, PowerAction action, gint64 wait_us,
+                       Cancel *cancel, GError **error);
     bool (*light_send)(Link *link, const Asset *asset, Light light, Cancel *cancel, GError **error);
 };

@@ -1,21 +1,26 @@
 /* What a backend must remember across processes: refused passwords, open sessions, keys and hints.
  * The store implements it. Every call is thread-safe and none waits for the network.
  *
- * Each password of an endpoint has two tickets. A request that carries an unproven password holds
- * one, and a refusal spends it for good, so all processes together try a wrong password twice. */
+ * Each password of an account has two tickets. A request that carries an unproven password holds
+ * one, and a refusal spends it for good, so all processes together try a wrong password twice. A
+ * try that gets no clear answer may have counted at the device, and spends its ticket for a while.
+ */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "src/model/endpoint.h"
 
 #define LOGIN_TICKETS 2
 #define ALL_TICKETS ((1u << LOGIN_TICKETS) - 1)
 
-/* A password in use at an endpoint. The digest is too short to recover the password from. */
+/* A password in use for an account. The digest is too short to recover the password from. */
 typedef struct {
-    gint64 endpoint_id;
+    gint64 account;
     guint16 digest;
 } Login;
+
+/* A number for the user at that address, whichever endpoints are enrolled with them. */
+gint64 login_account(const Endpoint *endpoint);
+Login login_of(gint64 account, const char *password);
 
 typedef struct Keeper Keeper;
 struct Keeper {
@@ -24,7 +29,7 @@ struct Keeper {
     /* False when it is spent, or held by a request of any process. */
     bool (*ticket_take)(const Keeper *keeper, Login login, int ticket);
     void (*ticket_return)(const Keeper *keeper, Login login, int ticket);
-    void (*ticket_spend)(const Keeper *keeper, Login login, int ticket);
+    void (*ticket_spend)(const Keeper *keeper, Login login, int ticket, bool for_good);
     /* Gives back the spent tickets. */
     void (*login_accepted)(const Keeper *keeper, Login login);
 

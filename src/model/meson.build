@@ -6,6 +6,7 @@ model = declare_dependency(
     'component.c',
     'endpoint.c',
     'inventory.c',
+    'keeper.c',
     'name.c',
     'sample.c',
     'selection.c',

@@ -31,9 +31,8 @@ typedef enum {
 typedef struct {
     PowerState power;
     Health health;
-    /* A digest of whatever a restart changes (last reset time, boot progress); 0 when the device
-     * shows nothing of the kind. */
-    guint32 boot_mark;
+    guint32 boot_mark; /* a digest of the time of the last reset; 0 when the device shows none */
+    int boot_stage;    /* grows from 1 as it boots, so only a restart lowers it; 0 when unknown */
     Light light;
 } AssetState;
 

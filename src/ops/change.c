@@ -19,6 +19,7 @@ typedef struct {
     bool planned;
     bool state_known;
     bool claimed;
+    bool tried;
     bool sent;
 } Job;
 
@@ -122,7 +123,7 @@ static bool journal_intent(Change *change, const GError *refusal, GError **error
     gint64 number = 0;
     bool written = true;
 
-    if (!store_begin(store, error))
+    if (!store_begin_until(store, cancel_deadline(change->run->cancel), error))
         return false;
     FOR_EACH (Job, job, change->jobs) {
         job->entry.change = number;
@@ -142,6 +143,7 @@ bool change_about_to_send(Change *change, Step *step, GError **error)
     if (!cancel_check(change->run->cancel, error))
         return false;
     job->entry.detail = step->detail;
+    job->state_known = false;
     job->sent =
         job->sent || (store_begin(store, error) &&
                       store_end(store, journal_mark_sent(store, &job->entry, error), error));
@@ -178,6 +180,7 @@ static void work(void *item, void *change)
 {
     Job *job = item;
 
+    job->tried = !has_work(job) || cancel_check(change_cancel(change), &job->error);
     if (has_work(job))
         apply_step(change, job, &job->error);
 }
@@ -188,8 +191,8 @@ static Outcome outcome_of(const Job *job)
         return OUTCOME_DONE;
     if (error_is(job->error, ERR_UNCONFIRMED))
         return OUTCOME_UNKNOWN;
-    return error_is(job->error, ERR_INTERRUPTED) && !job->step.changed ? OUTCOME_SKIPPED
-                                                                       : OUTCOME_FAILED;
+    bool was_called_off = error_is(job->error, ERR_INTERRUPTED) && !job->step.changed;
+    return !job->tried || was_called_off ? OUTCOME_SKIPPED : OUTCOME_FAILED;
 }
 
 static void report(Change *change, Job *job, Outcome outcome)

@@ -143,11 +143,20 @@ static void section_free(void *data)
     g_free(section);
 }
 
+/* Without the quotes around it or a comment after it; NULL when the key is not there. */
+static char *bare_value(GKeyFile *file, const char *group, const char *name)
+{
+    g_autoptr(GRegex) wrapped = g_regex_new("^\\s*([\"']?)(.*?)\\1\\s*(?:\\s[#;].*)?$", 0, 0, NULL);
+    g_autofree char *value = g_key_file_get_value(file, group, name, NULL);
+
+    return value ? g_regex_replace(wrapped, value, -1, 0, "\\2", 0, NULL) : NULL;
+}
+
 /* The names are under a key, since the brackets of a nodeset cannot stand in a section's title. */
 static EndpointSection *section_add(Config *config, GKeyFile *file, const char *group,
                                     GError **error)
 {
-    g_autofree char *listed = g_key_file_get_value(file, group, "match", NULL);
+    g_autofree char *listed = bare_value(file, group, "match");
     g_autoptr(GPtrArray) terms =
         nodeset_parse(listed ? listed : group + strlen(ENDPOINT_SECTION), error);
     if (!terms)
@@ -196,10 +205,10 @@ static bool load_group(Config *config, GKeyFile *file, const char *group, GError
         return false;
     }
     for (char **name = names; *name; name++) {
-        g_autofree char *value = g_key_file_get_value(file, group, *name, NULL);
+        g_autofree char *value = bare_value(file, group, *name);
         if (section && g_str_equal(*name, "match"))
             continue;
-        if (!load_key(config, section, group, *name, g_strstrip(value), error)) {
+        if (!load_key(config, section, group, *name, value, error)) {
             g_prefix_error(error, "[%s] %s: ", group, *name);
             return false;
         }

@@ -11,6 +11,7 @@
 
 static const Column columns[] = {
     {"target", "ENDPOINT", CELL_TARGET},
+    {"endpoint"},
     {"action"},
     {"changed", "CHANGED"},
     {"outcome", "OUTCOME", CELL_STATE},
@@ -131,7 +132,9 @@ static void finish(void *item, void *data)
     entry.outcome = !findings              ? OUTCOME_FAILED
                     : run->options.dry_run ? OUTCOME_SKIPPED
                                            : OUTCOME_DONE;
-    report_row(run, &entry, job->error, findings ? describe(run, job->survey, findings) : NULL);
+    json_t *extra = findings ? describe(run, job->survey, findings) : json_object();
+    json_object_set_new(extra, "endpoint", json_text(job->endpoint->name));
+    report_row(run, &entry, job->error, extra);
     g_clear_pointer(&job->survey, survey_free);
     g_clear_error(&job->error);
 }

@@ -61,7 +61,7 @@ static GPtrArray *attempt(Run *run, EditFunc apply, void *data, bool keep, GErro
     Store *store = site_store(run->site);
     g_autoptr(GPtrArray) recorded = g_ptr_array_new_with_free_func(recorded_free);
 
-    if (!store_begin(store, error))
+    if (!store_begin_until(store, cancel_deadline(run->cancel), error))
         return NULL;
     bool applied =
         apply(&(Edit){recorded}, store, data, error) && write_journal(run, recorded, error);

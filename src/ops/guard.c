@@ -87,7 +87,8 @@ bool guard_ask(Run *run, const PlanText *text, const char *noun, bool disruptive
         g_strv_builder_add(builder, line);
     }
     g_auto(GStrv) lines = g_strv_builder_end(builder);
-    if (run->sink->confirm(run->sink, &(Question){title, (const char *const *)lines, disruptive}))
+    if (run->sink->confirm(run->sink,
+                           &(Question){title, (const char *const *)lines, disruptive, run->cancel}))
         return true;
     return error_set(error, ERR_DECLINED, "not confirmed, so nothing was changed");
 }

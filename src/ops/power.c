@@ -8,6 +8,8 @@
 #define LEAST_TIME_OFF_US G_TIME_SPAN_SECOND
 /* How long to watch for a restart on a BMC that has no field to show one in. */
 #define BLIND_WATCH_US (30 * G_TIME_SPAN_SECOND)
+/* Firmware may answer with an error and switch all the same. */
+#define WATCH_AFTER_ERROR_US (2 * G_TIME_SPAN_SECOND)
 #define JUST_WAIT POWER_ACTION_COUNT
 
 typedef enum {
@@ -167,17 +169,26 @@ typedef struct {
     Goal goal;
     AssetState before;
     gint64 wait_us;
+    int furthest_stage;
     bool seen_down;
-    bool was_read; /* the last read that ran to its end succeeded */
 } Watch;
+
+static bool can_show_restart(const AssetState *state)
+{
+    return state->boot_mark || state->boot_stage > 1;
+}
 
 static bool is_reached(Watch *watch, const AssetState *now)
 {
-    watch->seen_down |= now->power && now->power != POWER_ON;
+    guint32 old_mark = watch->before.boot_mark;
+
+    watch->seen_down |= (now->power && now->power != POWER_ON) ||
+                        (now->boot_stage && now->boot_stage < watch->furthest_stage);
+    watch->furthest_stage = MAX(watch->furthest_stage, now->boot_stage);
     if (watch->goal != GOAL_RESTARTED)
         return now->power == (watch->goal == GOAL_ON ? POWER_ON : POWER_OFF);
     return now->power == POWER_ON &&
-           (watch->seen_down || (now->boot_mark && now->boot_mark != watch->before.boot_mark));
+           (watch->seen_down || (now->boot_mark && now->boot_mark != old_mark));
 }
 
 static bool is_passing(const GError *error)
@@ -197,8 +208,6 @@ static bool watch_until_reached(Change *change, Step *step, Watch *watch, GError
         g_autoptr(GError) failure = NULL;
         if (change_read(change, step, &failure) && is_reached(watch, &step->state))
             return true;
-        if (!cancel_caused(failure))
-            watch->was_read = !failure;
         gint64 left_us = deadline - g_get_monotonic_time();
         if (failure && (left_us <= 0 || !is_passing(failure))) {
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -213,29 +222,28 @@ static bool fail_unreached(const Step *step, const Leg *leg, const Watch *watch,
                            const GError *cause, GError **error)
 {
     g_autofree char *waited = duration_format(watch->wait_us);
-    const char *when = cause ? "the time given with --timeout" : waited;
     PowerState now = step->state.power;
-    bool ran_out = watch->was_read && (!cause || error_is(cause, ERR_TIMEOUT));
 
     if (leg->action == JUST_WAIT)
-        return ran_out ? error_set(error, ERR_POWER_STATE, "it is still %s after %s",
-                                   state_words(now), when)
-                       : error_set(error, cause->code, "%s", cause->message);
-    if (!ran_out)
+        return !cause ? error_set(error, ERR_POWER_STATE, "it is still %s after %s",
+                                  state_words(now), waited)
+                      : error_set(error, cause->code, "%s", cause->message);
+    if (cause)
         return error_set(error, ERR_UNCONFIRMED,
                          "the BMC accepted it, but it was not read back: %s", cause->message);
-    if (!now || (leg->goal == GOAL_RESTARTED && !watch->before.boot_mark && !watch->seen_down))
+    if (!now ||
+        (leg->goal == GOAL_RESTARTED && !can_show_restart(&watch->before) && !watch->seen_down))
         return error_set(error, ERR_UNCONFIRMED,
                          "the BMC accepted it, but has nothing that shows %s",
                          now ? "a restart" : "the power state");
     if (now != watch->before.power)
-        return error_set(error, ERR_UNCONFIRMED, "the BMC accepted it, but after %s it is %s", when,
-                         state_words(now));
+        return error_set(error, ERR_UNCONFIRMED, "the BMC accepted it, but after %s it is %s",
+                         waited, state_words(now));
     if (leg->goal == GOAL_RESTARTED)
         return error_set(error, ERR_NO_EFFECT,
-                         "the BMC accepted it, but showed no restart within %s", when);
+                         "the BMC accepted it, but showed no restart within %s", waited);
     return error_set(
-        error, ERR_NO_EFFECT, "the BMC accepted it, but after %s it is still %s%s", when,
+        error, ERR_NO_EFFECT, "the BMC accepted it, but after %s it is still %s%s", waited,
         state_words(now),
         leg->action == POWER_ACTION_SHUTDOWN ? "; its system may ignore the power button" : "");
 }
@@ -244,10 +252,16 @@ static gint64 wait_for(const PowerRequest *request, const Leg *leg, const AssetS
 {
     bool is_graceful = leg->action == POWER_ACTION_SHUTDOWN || leg->action == POWER_ACTION_REBOOT ||
                        (leg->action == JUST_WAIT && leg->goal == GOAL_OFF);
-    bool is_blind = !before->power || (leg->goal == GOAL_RESTARTED && !before->boot_mark);
+    bool is_blind = !before->power || (leg->goal == GOAL_RESTARTED && !can_show_restart(before));
     gint64 wait_us = is_graceful ? request->config.graceful_wait_us : request->config.wait_us;
 
     return is_blind && !request->wait_was_given ? MIN(wait_us, BLIND_WATCH_US) : wait_us;
+}
+
+static bool may_have_acted(const GError *error)
+{
+    return error_is(error, ERR_UNCONFIRMED) || error_is(error, ERR_BMC_ERROR) ||
+           error_is(error, ERR_BMC_BUSY) || error_is(error, ERR_BMC_TASK_FAILED);
 }
 
 static bool follow_leg(Change *change, Step *step, Link *link, Switching *switching, const Leg *leg,
@@ -256,16 +270,22 @@ static bool follow_leg(Change *change, Step *step, Link *link, Switching *switch
     Cancel *cancel = change_cancel(change);
     g_autoptr(GError) doubt = NULL;
     g_autoptr(GError) cause = NULL;
-    Watch watch = {leg->goal, step->state, wait_for(switching->request, leg, &step->state)};
+    Watch watch = {leg->goal, step->state, wait_for(switching->request, leg, &step->state),
+                   step->state.boot_stage};
 
     if (leg->action != JUST_WAIT) {
         bool draws_inrush = leg->action == POWER_ACTION_ON || leg->action == POWER_ACTION_CYCLE;
         if ((draws_inrush && !await_inrush_slot(switching, step->asset, cancel, error)) ||
             !change_about_to_send(change, step, error))
             return false;
-        link->backend->power_send(link, step->asset, leg->action, cancel, &doubt);
+        gint64 sent_us = g_get_monotonic_time();
+        if (!link->backend->power_send(link, step->asset, leg->action, watch.wait_us, cancel,
+                                       &doubt))
+            watch.wait_us = error_is(doubt, ERR_UNCONFIRMED)
+                                ? watch.wait_us - (g_get_monotonic_time() - sent_us)
+                                : MIN(watch.wait_us, WATCH_AFTER_ERROR_US);
     }
-    if (doubt && (!error_is(doubt, ERR_UNCONFIRMED) || leg->goal == GOAL_ACCEPTED)) {
+    if (doubt && (!may_have_acted(doubt) || leg->goal == GOAL_ACCEPTED)) {
         g_propagate_error(error, g_steal_pointer(&doubt));
         return false;
     }

@@ -144,7 +144,7 @@ void sampling_save_summaries(Site *site, const GPtrArray *samples)
 {
     Store *store = site_store(site);
 
-    if (samples->len == 0 || !store_begin_relaxed(store, NULL))
+    if (samples->len == 0 || !store_begin_optional(store))
         return;
     FOR_EACH (const Sample, sample, samples) {
         g_autofree AssetSummary *summaries = g_new(AssetSummary, sample->assets->len);
@@ -166,7 +166,7 @@ void sampling_save_power(Site *site, const GPtrArray *samples)
             const Asset *asset = sample->assets->pdata[i];
             if (sampling_state_error(sample, i) || sample->states[i].power == asset->last.power)
                 continue;
-            if (!began && !(began = store_begin_relaxed(store, NULL)))
+            if (!began && !(began = store_begin_optional(store)))
                 return;
             store_save_power(store, asset, sample->states[i].power, NULL);
         }

@@ -2,6 +2,7 @@
  * runs the command and borrows its arguments. Text may hold anything: make it printable. */
 #pragma once
 
+#include "src/base/cancel.h"
 #include "src/base/error.h"
 #include "src/base/json.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     const char *title;       /* "power off 12 nodes" */
     const char *const *plan; /* lines such as "r1n[01-12]: on -> off (ForceOff)"; NULL ends it */
     bool disruptive;
+    Cancel *cancel; /* ends the wait for an answer */
 } Question;
 
 typedef struct Sink Sink;

@@ -1,6 +1,7 @@
 #include "src/store/edit.h"
 
 #include "src/base/error.h"
+#include "src/model/keeper.h"
 #include "src/store/record.h"
 
 #define NAMES_A_THING                                                                              \
@@ -100,8 +101,8 @@ bool store_remove_endpoint(Store *store, const Endpoint *endpoint, GError **erro
 bool store_unlock_endpoint(Store *store, const Endpoint *endpoint, bool *ret_changed,
                            GError **error)
 {
-    return edit(store, "DELETE FROM refused_login WHERE endpoint_id = ?",
-                VALUES(INTEGER(endpoint->id)), ret_changed, error);
+    return edit(store, "DELETE FROM refused_login WHERE account = ?",
+                VALUES(INTEGER(login_account(endpoint))), ret_changed, error);
 }
 
 bool store_tag_endpoint(Store *store, const Endpoint *endpoint, const char *tag, bool present,

@@ -3,6 +3,9 @@
 #include "src/base/error.h"
 #include "src/store/query.h"
 
+/* About as long as BMCs remember a failed login. */
+#define DOUBT_LASTS_US (15 * G_TIME_SPAN_MINUTE)
+
 typedef struct {
     Keeper keeper;
     Store *store;
@@ -25,7 +28,7 @@ static bool write_one(const Keeper *keeper, const char *sql, const Value *values
 
 static gint64 ticket_number(Login login, int ticket)
 {
-    return (login.endpoint_id << 16 | login.digest) * LOGIN_TICKETS + ticket;
+    return (login.account << 16 | login.digest) * LOGIN_TICKETS + ticket;
 }
 
 static bool is_unrecorded(const Keeper *keeper, Login login, int ticket)
@@ -41,8 +44,10 @@ static unsigned tickets_spent(const Keeper *keeper, Login login)
     gint64 spent;
 
     store_scalar(store_of(keeper),
-                 "SELECT sum(1 << ticket) FROM refused_login WHERE endpoint_id = ? AND digest = ?",
-                 VALUES(INTEGER(login.endpoint_id), INTEGER(login.digest)), &spent, NULL);
+                 "SELECT sum(1 << ticket) FROM refused_login WHERE account = ? AND digest = ? AND "
+                 "until_us > ?",
+                 VALUES(INTEGER(login.account), INTEGER(login.digest), INTEGER(g_get_real_time())),
+                 &spent, NULL);
     for (int ticket = 0; ticket < LOGIN_TICKETS; ticket++)
         spent |= is_unrecorded(keeper, login, ticket) << ticket;
     return spent;
@@ -65,24 +70,47 @@ static bool ticket_take(const Keeper *keeper, Login login, int ticket)
     return false;
 }
 
-static void ticket_spend(const Keeper *keeper, Login login, int ticket)
+static void ticket_spend(const Keeper *keeper, Login login, int ticket, bool for_good)
 {
     g_autoptr(GRecMutexLocker) locked = g_rec_mutex_locker_new(&store_of(keeper)->mutex);
     gint64 number = ticket_number(login, ticket);
 
-    if (!write_one(keeper, "INSERT OR IGNORE INTO refused_login VALUES (?, ?, ?, ?)",
-                   VALUES(INTEGER(login.endpoint_id), INTEGER(login.digest), INTEGER(ticket),
-                          INTEGER(g_get_real_time())),
-                   NULL))
+    if (!write_one(keeper,
+                   "INSERT INTO refused_login VALUES (?, ?, ?, ?4, 0) ON CONFLICT DO UPDATE SET "
+                   "until_us = max(until_us, ?4), superseded = 0",
+                   VALUES(INTEGER(login.account), INTEGER(login.digest), INTEGER(ticket),
+                          INTEGER(for_good ? G_MAXINT64 : g_get_real_time() + DOUBT_LASTS_US)),
+                   NULL) &&
+        for_good)
         g_hash_table_add(((const StoreKeeper *)keeper)->unrecorded,
                          g_memdup2(&number, sizeof number));
 }
 
 static void login_accepted(const Keeper *keeper, Login login)
 {
-    if (tickets_spent(keeper, login))
-        write_one(keeper, "DELETE FROM refused_login WHERE endpoint_id = ? AND digest = ?",
-                  VALUES(INTEGER(login.endpoint_id), INTEGER(login.digest)), NULL);
+    const Value *values = VALUES(INTEGER(login.account), INTEGER(login.digest));
+    gint64 has_news;
+
+    store_scalar(store_of(keeper),
+                 "SELECT 1 FROM refused_login WHERE account = ? AND (digest = ? OR NOT superseded)",
+                 values, &has_news, NULL);
+    if (has_news && write_one(keeper, "DELETE FROM refused_login WHERE account = ? AND digest = ?",
+                              values, NULL))
+        write_one(keeper, "UPDATE refused_login SET superseded = 1 WHERE account = ?",
+                  VALUES(INTEGER(login.account)), NULL);
+}
+
+bool store_login_is_held(Store *store, const Endpoint *endpoint)
+{
+    gint64 is_held;
+
+    store_scalar(store,
+                 "SELECT 1 FROM refused_login WHERE account = ? AND until_us > ? AND NOT "
+                 "superseded GROUP BY digest HAVING count(*) = ?",
+                 VALUES(INTEGER(login_account(endpoint)), INTEGER(g_get_real_time()),
+                        INTEGER(LOGIN_TICKETS)),
+                 &is_held, NULL);
+    return is_held;
 }
 
 /* Sessions and hints only save work later, so a failure to write them stops nothing. */

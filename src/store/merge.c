@@ -113,12 +113,23 @@ static bool choose_name(Merge *merge, Asset *asset, GHashTable *chosen, GError *
     return g_hash_table_add(chosen, asset->name);
 }
 
+static bool may_take_endpoints_name(const Merge *merge, const Asset *principal)
+{
+    /* The list that went unread may be that of the systems, and the name is theirs. */
+    if (principal->kind == ASSET_CHASSIS && merge->survey->incomplete)
+        return false;
+    FOR_EACH (const Asset, stored, merge->endpoint->assets)
+        if (stored->kind == ASSET_NODE || g_str_equal(stored->name, merge->endpoint->name))
+            return false;
+    return true;
+}
+
 static bool name_new_assets(Merge *merge, GError **error)
 {
     g_autoptr(GHashTable) chosen = g_hash_table_new(g_str_hash, g_str_equal);
     Asset *principal = principal_asset(merge->survey->assets);
 
-    if (principal && merge->endpoint->assets->len == 0)
+    if (principal && !principal->name && may_take_endpoints_name(merge, principal))
         principal->name = g_strdup(merge->endpoint->name);
     /* Nodes choose first, since theirs are the names that people type. */
     for (AssetKind kind = ASSET_NODE; kind <= ASSET_CHASSIS; kind++)
@@ -154,6 +165,11 @@ static GHashTable *match_assets(Merge *merge)
     return matches;
 }
 
+static bool has_figures(const AssetSummary *summary)
+{
+    return !isnan(summary->watts) || !isnan(summary->hottest_c);
+}
+
 static bool merge_asset(Merge *merge, Asset *asset, const Asset *stored, GError **error)
 {
     asset->endpoint = merge->endpoint;
@@ -161,9 +177,12 @@ static bool merge_asset(Merge *merge, Asset *asset, const Asset *stored, GError 
     asset->last.time_us = asset->last.power || asset->last.health ? g_get_real_time() : 0;
     if (stored && !saw_all_of(merge, asset))
         record_keep_known(&asset_record, asset, stored);
-    if (stored && stored->last.power == asset->last.power) {
-        asset->last.watts = stored->last.watts;
-        asset->last.hottest_c = stored->last.hottest_c;
+    /* A discovery reads no sensors, so it neither clears their alarms nor freshens their figures.
+     */
+    if (stored && stored->last.power == asset->last.power && has_figures(&stored->last)) {
+        Health health = MAX(stored->last.health, asset->last.health);
+        asset->last = stored->last;
+        asset->last.health = health;
     }
     g_autofree char *news =
         save(merge, &asset_record, stored, asset, stored && stored->missing, error);

@@ -12,7 +12,7 @@ struct Store {
     Locks *locks;
     GRecMutex mutex;        /* held through each query and each transaction */
     GHashTable *statements; /* by their SQL */
-    gint64 busy_since_us;
+    gint64 busy_since_us, deadline_us;
     bool relaxed; /* commits do not wait for the disk */
     bool checked; /* the file has passed a full check lately */
 };

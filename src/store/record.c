@@ -21,9 +21,10 @@ typedef enum {
 
 typedef enum {
     PLAIN,
-    FACT,   /* kept when a discovery could not read it */
-    NOTED,  /* a fact whose change goes into the journal */
-    FIGURE, /* changes all the time, so that is no difference */
+    FACT,    /* kept when a discovery could not read it */
+    NOTED,   /* a fact whose change goes into the journal */
+    PRIVATE, /* its change goes into the journal, but its value does not */
+    FIGURE,  /* changes all the time, so that is no difference */
 } FieldUse;
 
 struct Field {
@@ -45,7 +46,7 @@ const Record endpoint_record = {
         FIELD(Endpoint, name, FIELD_TEXT, PLAIN),
         FIELD(Endpoint, url, FIELD_TEXT, NOTED),
         FIELD(Endpoint, user, FIELD_TEXT, NOTED),
-        FIELD(Endpoint, secret, FIELD_TEXT, NOTED),
+        FIELD(Endpoint, secret, FIELD_TEXT, PRIVATE),
         FIELD(Endpoint, ca_file, FIELD_TEXT, NOTED),
         FIELD(Endpoint, pin, FIELD_TEXT, NOTED),
         FIELD(Endpoint, hints, FIELD_TEXT, PLAIN),
@@ -311,9 +312,13 @@ bool record_compare(const Record *record, const void *stored, const void *fresh,
              before.type == after.type && !g_strcmp0(before.text, after.text)))
             continue;
         differ = true;
-        if (field->use != NOTED || !changes)
+        if ((field->use != NOTED && field->use != PRIVATE) || !changes)
             continue;
         g_string_append_printf(changes, "%s%s: ", changes->len ? "; " : "", field->column);
+        if (field->use == PRIVATE) {
+            g_string_append(changes, "changed");
+            continue;
+        }
         append_value(changes, &before);
         g_string_append(changes, " -> ");
         append_value(changes, &after);

@@ -11,6 +11,7 @@
 #include "src/store/schema.h"
 
 #define BUSY_PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+#define OPTIONAL_PATIENCE_US (250 * G_TIME_SPAN_MILLISECOND)
 /* Up to this size a full check takes a few milliseconds, so every start makes one. A larger file
  * is checked before the first write of each day. */
 #define ALWAYS_CHECKED_BYTES (4 << 20)
@@ -24,7 +25,8 @@ static int wait_while_busy(void *data, int tries)
     if (tries == 0)
         store->busy_since_us = g_get_monotonic_time();
     g_usleep(MIN(100 * (tries + 1), 2000));
-    return g_get_monotonic_time() - store->busy_since_us < BUSY_PATIENCE_US;
+    return g_get_monotonic_time() <
+           MIN(store->busy_since_us + BUSY_PATIENCE_US, store->deadline_us);
 }
 
 static gint64 file_size(const char *path, const char *suffix)
@@ -109,6 +111,7 @@ static Store *store_new(const char *path)
     store->path = g_canonicalize_filename(path, NULL);
     store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                               (GDestroyNotify)(void (*)(void))sqlite3_finalize);
+    store->deadline_us = G_MAXINT64;
     g_rec_mutex_init(&store->mutex);
     return store;
 }
@@ -185,7 +188,7 @@ static bool check_before_writing(Store *store, GError **error)
             store_execute(store, "UPDATE site SET checked_us = ?", VALUES(INTEGER(now)), error));
 }
 
-static bool begin(Store *store, bool relaxed, GError **error)
+static bool begin(Store *store, bool relaxed, gint64 deadline_us, GError **error)
 {
     g_rec_mutex_lock(&store->mutex);
     if (store->relaxed != relaxed)
@@ -193,20 +196,33 @@ static bool begin(Store *store, bool relaxed, GError **error)
                      relaxed ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL", NULL,
                      NULL, NULL);
     store->relaxed = relaxed;
-    if (check_before_writing(store, error) && store_execute(store, "BEGIN IMMEDIATE", NULL, error))
-        return true;
-    g_rec_mutex_unlock(&store->mutex);
-    return false;
+    store->deadline_us = deadline_us;
+    bool began =
+        check_before_writing(store, error) && store_execute(store, "BEGIN IMMEDIATE", NULL, error);
+    store->deadline_us = G_MAXINT64;
+    if (!began)
+        g_rec_mutex_unlock(&store->mutex);
+    return began;
 }
 
 bool store_begin(Store *store, GError **error)
 {
-    return begin(store, false, error);
+    return begin(store, false, G_MAXINT64, error);
+}
+
+bool store_begin_until(Store *store, gint64 deadline_us, GError **error)
+{
+    return begin(store, false, deadline_us, error);
+}
+
+bool store_begin_optional(Store *store)
+{
+    return begin(store, true, g_get_monotonic_time() + OPTIONAL_PATIENCE_US, NULL);
 }
 
 bool store_begin_relaxed(Store *store, GError **error)
 {
-    return begin(store, true, error);
+    return begin(store, true, G_MAXINT64, error);
 }
 
 bool store_commit(Store *store, GError **error)

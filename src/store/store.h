@@ -18,8 +18,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 const char *store_path(const Store *store);
 
 bool store_begin(Store *store, GError **error);
+/* Waits for another writer no longer than until that time on the monotonic clock. */
+bool store_begin_until(Store *store, gint64 deadline_us, GError **error);
 /* Without waiting for the disk: a crash of the machine may undo it, whole. */
 bool store_begin_relaxed(Store *store, GError **error);
+/* Relaxed, and for what is not worth more than a moment's wait for another writer. */
+bool store_begin_optional(Store *store);
 /* Either one ends the transaction, even when it fails. */
 bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);

@@ -80,7 +80,10 @@ def test_a_database_that_anyone_may_write_is_refused(rackhelm, bmc):
 
 
 def test_many_processes_create_and_write_one_database_at_once(rackhelm):
-    children = [rackhelm.start(*ADD[:2], f"n{number}", *ADD[3:]) for number in range(16)]
+    children = [
+        rackhelm.start(*ADD[:2], f"n{number}", f"127.0.0.1:{number + 1}", *ADD[4:])
+        for number in range(16)
+    ]
     assert [child.communicate()[1] for child in children] == [""] * 16
     assert len(rackhelm.json("endpoint", "list")) == len(rackhelm.json("journal")) == 16
 

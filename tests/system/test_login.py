@@ -118,6 +118,54 @@ def test_a_login_refused_with_another_status_counts_too(rackhelm, bmc, status):
     assert len(bmc.seen("POST")) + bmc.failed_logins == 2
 
 
+@pytest.mark.parametrize("has_sessions", [True, False])
+@pytest.mark.parametrize("refusal", ["drop", "hang", "login page"])
+def test_a_refusal_that_is_no_401_counts_too(rackhelm, bmc, refusal, has_sessions):
+    if not has_sessions:
+        del bmc.tree[ROOT]["Links"]
+    rackhelm.run("discover")
+    bmc.password = "rotated"
+
+    def refuse(request):
+        if (response := bmc.normally(request)).status != 401:
+            return response
+        if refusal == "login page":
+            return Response(302, None, [("Location", "/login.html")])
+        return Raw() if refusal == "drop" else bmc.hang(request)
+
+    bmc.on("GET", None, refuse)
+    bmc.on("POST", None, refuse)
+    for _ in range(3):
+        rackhelm.run("power", "status", "--request-timeout=2s", status=1)
+    rackhelm.fails("bmc-auth-held", "power", "status")
+    assert bmc.failed_logins == 2
+
+
+@pytest.mark.parametrize("has_sessions", [True, False])
+def test_a_hung_bmc_does_not_get_the_right_password_held(rackhelm, bmc, has_sessions):
+    if not has_sessions:
+        del bmc.tree[ROOT]["Links"]
+    rackhelm.run("discover")
+    bmc.on("GET", None, bmc.hang)
+    for _ in range(3):
+        rackhelm.fails("bmc-timeout", "power", "status", "--request-timeout=1s")
+    bmc.forget_hooks()
+    rackhelm.run("power", "status")
+
+
+def test_tries_belong_to_the_account_and_not_to_the_endpoint(rackhelm, bmc):
+    bmc.password = "other"
+    rackhelm.add("twin", bmc.url)
+    rackhelm.run("discover", status=1)
+    rackhelm.run("endpoint", "remove", "all")
+    rackhelm.add("again", bmc.url)
+    rackhelm.fails("bmc-auth-held", "discover")
+    assert (bmc.failed_logins, rackhelm.column("held", "endpoint", "list")) == (2, [True])
+    rackhelm.password_file.write_text("other\n")
+    rackhelm.run("discover")
+    assert rackhelm.column("held", "endpoint", "list") == [False]
+
+
 def test_a_good_login_gives_the_tries_back(rackhelm, bmc):
     for _ in range(3):
         bmc.password = "other"
@@ -257,6 +305,11 @@ def test_an_account_without_the_privilege_is_not_held(rackhelm, bmc):
     bmc.on("POST", RESET, error(403, "Base.1.0.InsufficientPrivilege"))
     for _ in range(3):
         rackhelm.fails("bmc-forbidden", "power", "off", "n1", "-y")
+    del bmc.tree[ROOT]["Links"]
+    bmc.on("GET", SYSTEM, error(403, "Base.1.0.InsufficientPrivilege"))
+    rackhelm.configure("[endpoints]\nauth = basic\n")
+    for _ in range(3):
+        rackhelm.fails("bmc-forbidden", "power", "status")
 
 
 @pytest.mark.parametrize("method", ["basic", "session"])

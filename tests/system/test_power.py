@@ -71,13 +71,66 @@ def test_reboot_is_a_shutdown_and_an_on_where_there_is_no_graceful_restart(rackh
     assert (change(rackhelm, "reboot"), server.resets) == (DONE, ["GracefulShutdown", "On"])
 
 
-@pytest.mark.parametrize("limit", ["--wait=1s", "--timeout=4s"])
 @pytest.mark.parametrize("action", ["off", "shutdown", "cycle", "reboot"])
-def test_a_204_that_does_nothing_is_a_failure(rackhelm, node, action, limit):
+def test_a_204_that_does_nothing_is_a_failure(rackhelm, node, action):
     server = node(LastResetTime="2025-01-01T00:00:00Z")
     server.on("POST", RESET, Response(204))
-    assert change(rackhelm, action, limit, status=1) == ("failed", False, "no-effect")
+    assert change(rackhelm, action, "--wait=1s", status=1) == ("failed", False, "no-effect")
     assert len(server.seen("POST", RESET)) == 1
+
+
+def test_a_change_under_way_at_the_timeout_is_unknown(rackhelm, node):
+    node().on("POST", RESET, Response(204))
+    assert change(rackhelm, "cycle", "--timeout=4s", status=1) == ("unknown", False, "unconfirmed")
+
+
+@pytest.mark.parametrize(
+    ("after", "outcome"),
+    [("OSRunning", "failed"), (None, "failed"), ("MemoryInitializationStarted", "done")],
+)
+def test_only_boot_progress_that_falls_back_is_a_restart(rackhelm, node, after, outcome):
+    server = node(LastResetTime="2025-01-01T00:00:00Z", BootProgress={"LastState": "OSBootStarted"})
+    progress = server.tree[SYSTEM]["BootProgress"]
+    server.on("POST", RESET, lambda _: progress.update(LastState=after) or Response(204))
+    assert change(rackhelm, "reboot", "--wait=1s", status=None)[0] == outcome
+
+
+@pytest.mark.parametrize(
+    "answer", [error(500, "X"), error(409, "X"), Response(303, None, [("Location", SYSTEM)])]
+)
+def test_a_switch_that_works_is_done_whatever_the_answer(rackhelm, node, answer):
+    server = node()
+    server.on("POST", RESET, lambda request: server.normally(request) and answer)
+    assert (change(rackhelm, "cycle"), server.resets) == (DONE, ["ForceOff", "On"])
+
+
+@pytest.mark.parametrize("monitor", [error(500, "X"), Response(200, {"TaskState": "Running"})])
+def test_the_state_decides_when_a_task_shows_no_end(rackhelm, node, monitor):
+    server = node()
+    accepted = Response(202, None, [("Location", TASK)])
+    server.on("POST", RESET, lambda request: server.normally(request) and accepted)
+    server.on("GET", TASK, monitor)
+    assert (change(rackhelm, "cycle", "--wait=1s"), server.resets) == (DONE, ["ForceOff", "On"])
+
+
+def test_a_restart_is_not_repeated_after_a_bare_503(rackhelm, node):
+    server = node(LastResetTime="2025-01-01T00:00:00Z")
+    server.on("POST", RESET, lambda request: server.normally(request) and Response(503))
+    assert (change(rackhelm, "reboot"), server.resets) == (DONE, ["GracefulRestart"])
+
+
+def test_pauses_grow_and_follow_retry_after(rackhelm, node):
+    server = node()
+    posts, polls, reads = [], [], []
+    busy = error(400, "InvalidOperationForSystemState")
+    accepted = Response(202, None, [("Location", TASK), ("Retry-After", "1")])
+    server.on("POST", RESET, lambda _: posts.append(time.monotonic()) or busy, times=2)
+    server.on("POST", RESET, lambda _: posts.append(time.monotonic()) or accepted)
+    server.on("GET", TASK, lambda _: polls.append(time.monotonic()) or Response(204))
+    server.on("GET", SYSTEM, lambda _: reads.append(time.monotonic()))
+    change(rackhelm, "off", "--wait=3s", status=1)
+    assert posts[1] - posts[0] >= 0.5 and posts[2] - posts[1] >= 1 and polls[0] - posts[2] >= 1
+    assert len(reads) <= 10
 
 
 def test_a_restart_that_nothing_shows_is_unknown(rackhelm, node):
@@ -184,6 +237,7 @@ def test_a_task_is_followed_to_its_end(rackhelm, node, retry_after):
                 "Messages": [{"Message": "No standby"}],
             },
         ),
+        Response(200, {"JobState": "Exception", "Messages": [{"Message": "No standby"}]}),
         error(400, "X", "No standby"),
     ],
 )

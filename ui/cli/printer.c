@@ -184,8 +184,7 @@ static bool on_confirm(Sink *sink, const Question *question)
     /* What was typed before the plan was shown is no answer to it. */
     tcflush(STDIN_FILENO, TCIFLUSH);
     remark_question(question);
-    g_autoptr(GString) answer =
-        process_read(STDIN_FILENO, 256, true, ((Printer *)sink)->cancel, NULL);
+    g_autoptr(GString) answer = process_read(STDIN_FILENO, 256, true, question->cancel, NULL);
 
     if (!answer || !strchr(answer->str, '\n')) {
         fputc('\n', stderr);

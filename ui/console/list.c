@@ -252,12 +252,15 @@ static void draw_empty(const List *list, Canvas *canvas, Rect rect)
 Box list_draw(List *list, Canvas *canvas, Rect rect, const char *title)
 {
     bool has_keys = list->view->list == list;
+    bool is_preview = list->view->app->fleet->inventory->is_preview;
     Box box = box_draw(canvas, rect, INK_BORDER, title);
 
     list->area = rect_inset(rect, 1, 1);
     list->scroll.page = MAX(list->area.h - 1, 1);
     settle(list);
-    if (list->count < list->offered)
+    if (is_preview)
+        border_label(&box.top, INK_DIM, "loading");
+    else if (list->count < list->offered)
         border_label(&box.top, INK_ACCENT, "%d of %d", list->count, list->offered);
     else
         border_label(&box.top, INK_ACCENT, "%d", list->count);
@@ -275,7 +278,7 @@ Box list_draw(List *list, Canvas *canvas, Rect rect, const char *title)
             canvas_highlight(canvas, (Rect){list->area.x, list->area.y + row, list->area.w, 1});
     }
     box_scrollbar(canvas, rect, &list->scroll, list->count);
-    if (list->count > list->scroll.page)
+    if (list->count > list->scroll.page && !is_preview)
         border_label_right(&box.bottom, INK_DIM, "%d/%d", list->scroll.cursor + 1, list->count);
     return box;
 }

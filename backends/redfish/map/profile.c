@@ -16,11 +16,12 @@ EMBED_TEXT(profile_intel, "data/profiles/intel.json");
 EMBED_TEXT(profile_nvidia, "data/profiles/nvidia.json");
 
 static const char *const path_keys[PATHS_COUNT] = {
-    [PATHS_CHASSIS_LISTS] = "chassis_lists",     [PATHS_CONTAINER_LINKS] = "container_links",
-    [PATHS_CONTENT_LINKS] = "content_links",     [PATHS_SLOT] = "slot",
-    [PATHS_THERMAL_LINKS] = "thermal_links",     [PATHS_POWER_LINKS] = "power_links",
-    [PATHS_POWER_STATE] = "power_state",         [PATHS_BOOT_MARKS] = "boot_marks",
-    [PATHS_READING_TIME_MS] = "reading_time_ms", [PATHS_SPARE_DRIVES] = "spare_drives",
+    [PATHS_CHASSIS_LISTS] = "chassis_lists", [PATHS_CONTAINER_LINKS] = "container_links",
+    [PATHS_CONTENT_LINKS] = "content_links", [PATHS_SLOT] = "slot",
+    [PATHS_THERMAL_LINKS] = "thermal_links", [PATHS_POWER_LINKS] = "power_links",
+    [PATHS_POWER_STATE] = "power_state",     [PATHS_BOOT_MARKS] = "boot_marks",
+    [PATHS_BOOT_STAGES] = "boot_stages",     [PATHS_READING_TIME_MS] = "reading_time_ms",
+    [PATHS_SPARE_DRIVES] = "spare_drives",
 };
 
 static const char *const name_keys[NAMES_COUNT] = {

@@ -14,6 +14,7 @@ typedef enum {
     PATHS_POWER_LINKS,
     PATHS_POWER_STATE,
     PATHS_BOOT_MARKS,      /* values that a restart changes, and nothing else does */
+    PATHS_BOOT_STAGES,     /* words for how far a boot has come */
     PATHS_READING_TIME_MS, /* Unix time at which a resource's readings were taken */
     PATHS_SPARE_DRIVES,    /* walk routes to drives, for when a system's Storage has none */
     PATHS_COUNT

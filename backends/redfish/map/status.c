@@ -44,6 +44,25 @@ static guint32 boot_mark_of(json_t *body)
     return mark;
 }
 
+/* Coarse, since makers take the early steps in different orders. */
+static int boot_stage_of(json_t *body)
+{
+    const char *const *stages[] = {
+        WORDS("PrimaryProcessorInitializationStarted", "BusInitializationStarted",
+              "MemoryInitializationStarted", "SecondaryProcessorInitializationStarted",
+              "PCIResourceConfigStarted", "Reset", "InPost"),
+        WORDS("SystemHardwareInitializationComplete", "SetupEntered", "InPostDiscoveryComplete"),
+        WORDS("OSBootStarted", "FinishedPost"),
+        WORDS("OSRunning"),
+    };
+
+    FOR_EACH (const char, path, profile_paths(PATHS_BOOT_STAGES))
+        for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
+            if (field_is_any(body, path, stages[i]))
+                return (int)i + 1;
+    return 0;
+}
+
 static Light light_of(json_t *body)
 {
     json_t *active = field_at(body, "LocationIndicatorActive");
@@ -62,7 +81,8 @@ AssetState status_of(json_t *body)
 
     if (field_is_absent(body))
         own = rollup = HEALTH_UNKNOWN;
-    return (AssetState){power_of(body), MAX(own, rollup), boot_mark_of(body), light_of(body)};
+    return (AssetState){power_of(body), MAX(own, rollup), boot_mark_of(body), boot_stage_of(body),
+                        light_of(body)};
 }
 
 json_t *status_reset_action(json_t *body)
