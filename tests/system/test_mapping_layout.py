@@ -102,6 +102,13 @@ def test_chassis_that_contain_each_other_form_no_loop(mapped):
     assert [site.place(f"bmc-{name}")[0] for name in "abcd"] == ["bmc-b", "bmc-c", None, None]
 
 
+def test_a_chassis_is_not_inside_itself(mapped):
+    tree = Tree()
+    chassis = tree.chassis("a")
+    tree[chassis]["Links"] = {"ContainedBy": link(chassis), "Contains": [link(chassis)]}
+    assert [row["parent"] for row in mapped(tree).chassis().values()] == [None]
+
+
 def test_a_pdu_names_its_readings_after_outlets_and_circuits(mapped):
     tree = Tree()
     equipment = tree.child(ROOT, "PowerEquipment")

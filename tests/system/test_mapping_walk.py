@@ -28,6 +28,7 @@ def test_pages_are_followed_until_a_link_repeats(mapped, spelling):
     site = mapped(tree)
     assert sorted(site.nodes()) == ["bmc-a", "bmc-b", "bmc-c"]
     assert site.asked().count(systems + "?$skip=1") == 1
+    assert "limit" not in site.discovery, "a loop is the end of the list, not an endless one"
 
 
 def test_a_page_link_may_hold_spaces_and_quotes(mapped):
@@ -53,6 +54,36 @@ def test_endless_paging_stops_at_the_limit(mapped):
     assert list(site.nodes()) == ["bmc"]
     assert sum(path.startswith(memory) for path in site.asked()) == 256
     assert "limit of 256 pages" in site.discovery
+
+
+def with_empty_sockets(*counts):
+    """A system for each count, with that many memory sockets, which one $expand brings."""
+    tree = Tree()
+    tree[ROOT]["ProtocolFeaturesSupported"] = {"ExpandQuery": {"NoLinks": True, "Levels": True}}
+    empty = {"Name": "DIMM", "Status": {"State": "Absent"}}
+    for number, count in enumerate(counts):
+        memory = tree.child(tree.system(str(number)), "Memory")
+        sockets = [{**link(f"{memory}/{n}"), "Id": str(n), **empty} for n in range(count)]
+        tree[memory + EXPAND] = {"Members": sockets}
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("counts", "is_cut"),
+    [([4096], False), ([4097], True), ([3990] * 5, False), ([4000] * 5, True)],
+    ids=["most members", "too many members", "most resources", "too many resources"],
+)
+def test_a_walk_stops_at_the_limits_on_members_and_resources(mapped, counts, is_cut):
+    site = mapped(with_empty_sockets(*counts))
+    assert len(site.nodes()) == len(counts)
+    assert ("4096 members a list, or 20000 resources" in site.discovery) == is_cut
+
+
+def test_a_member_that_is_listed_twice_counts_once(mapped):
+    tree = server()
+    module = tree.member(SYSTEM, "Memory", "0", CapacityMiB=1024)
+    tree[SYSTEM + "/Memory"]["Members"].append(link(module + "/"))
+    assert mapped(tree).nodes()["bmc"]["memory_gib"] == 1
 
 
 def test_members_count_as_listed_and_null_is_empty(mapped):
