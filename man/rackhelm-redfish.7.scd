@@ -26,7 +26,8 @@ not:
   or BIOS. Its parts and sensors go to the host.
 
 A node's health is the worst of its _Health_, its _HealthRollup_ and its
-sensors.
+sensors, which include those under *HEALTH WITHOUT A VALUE*. *power status* reads
+no sensors.
 
 # CHASSIS
 
@@ -56,7 +57,9 @@ lists none of that kind.
 # SENSORS
 
 Readings come from the arrays of _Thermal_ and _Power_, from _Sensors_, and from
-excerpts in metrics, fans, supplies, outlets and circuits.
+excerpts in metrics, fans, supplies, outlets and circuits. On Dell, each GPU has
+a _Thermal_ of its own, which costs one more GET. Its plain GPU temperature is
+left out where the chassis has one, and so is what discovery finds null.
 
 - A sensor that both models show is listed once. Pairs are found by link, name,
   sensor number, or place (intake, exhaust, CPU). The array element is kept,
@@ -65,6 +68,9 @@ excerpts in metrics, fans, supplies, outlets and circuits.
 - An excerpt is listed only when its _DataSourceUri_ is no known sensor and
   nothing else of its kind measures that part.
 - IPMI state sensors, whose reading is a set of flags, are left out.
+- An element of _Voltages_ that is enabled and healthy but has neither value nor
+  thresholds is a power-good signal. It is polled, and listed once it is no
+  longer healthy.
 - Units become C, W, V, A, J, RPM or %.
 - A name is the device's own. Namesakes get their outlet or supply, their kind,
   their chassis or their id added.
@@ -75,9 +81,42 @@ excerpts in metrics, fans, supplies, outlets and circuits.
 - A fatal threshold stands in for a missing critical one. Upper thresholds of 0,
   thresholds in the wrong order and thresholds on energy are dropped.
 - Health is the device's, made worse by a crossed threshold. The sensors of a
-  host that is off raise no alarm.
+  host that is off raise no alarm, except as noted below.
 - Margins to a limit (_TempLimit_, _Margin_) never count as the hottest
   temperature.
+
+# HEALTH WITHOUT A VALUE
+
+These are sensors of the kind _other_. They have a health, which counts for
+their owner. All but the last count while the host is off too, since a leak may
+be what switched it off.
+
+*Leak detectors*
+	Each member of a chassis's _LeakDetectors_, or else of the older
+	_ThermalSubsystem/LeakDetection/LeakDetectors_. Its health is the worse of
+	_DetectorState_ and _Status_, and unknown while it is disabled or
+	unavailable. Makers' own alarms, such as HPE Cray's, and the detectors of
+	cooling units under _ThermalEquipment_ are not read.
+
+*Accelerator baseboards*
+	The board's health and rollup, for one GET.
+
+*Ailing parts*
+	A manager, a supply or fan of the newer model, or a chassis that is worse
+	than the node it belongs to, when discovery finds it at warning or critical:
+	"Chassis HGX_CPU_0 health". Each costs one GET, so an owner gets at most 8,
+	the worst first. A part that recovers shows as ok until the next discovery
+	drops it.
+
+	Parts that were healthy are not polled, because a machine may have 40
+	chassis. When one fails and neither a reading nor the node's rollup shows
+	it, it takes *rackhelm discover* to find it. Run that regularly.
+
+*Supplies and redundancy groups*
+	The elements of _PowerSupplies_ and _Redundancy_ in a _Power_ or _Thermal_
+	that is polled for its readings. They cost no request, and are listed only
+	at warning or critical: "PSU 2 health". Where a supply's watts come from the
+	same element, its health is on that reading instead.
 
 # THE DRAW
 

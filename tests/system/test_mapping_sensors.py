@@ -260,3 +260,16 @@ def test_a_plausible_time_stamp_gives_the_age_of_a_reading(mapped, age_s, shown)
     stamp = {"EID_47597": {"LastSensorUpdate": int((time.time() - age_s) * 1000)}}
     tree, _ = with_thermal(Temperatures=[celsius("CPU", 40)], Oem=stamp)
     assert mapped(tree).sensors()["CPU"]["age_s"] == pytest.approx(shown, abs=30)
+
+
+@pytest.mark.parametrize("on_chassis", [True, False])
+def test_a_processor_may_have_temperatures_under_its_makers_key(mapped, on_chassis):
+    tree, _ = with_thermal(Temperatures=[celsius("Board GPU2 Temp", 34)] if on_chassis else [])
+    gpu = tree.member(SYSTEM, "Processors", "Slot2", ProcessorType="GPU")
+    tree[gpu]["Oem"] = {"Dell": {"ThermalMetrics": link(gpu + "/Oem/Heat")}}
+    readings = {"Gpu Temperature": 34, "Gpu board Temperature": None, "Gpu Memory Temperature": 50}
+    tree[gpu + "/Oem/Heat"] = {"Temperatures": [celsius(*each) for each in readings.items()]}
+    site = mapped(tree)
+    die = "Board GPU2 Temp" if on_chassis else "Gpu Temperature"
+    assert site.values() == {die: 34, "Gpu Memory Temperature": 50}
+    assert site.summary("bmc")["hottest_c"] == 50

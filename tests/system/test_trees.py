@@ -95,6 +95,7 @@ def test_nodes(site, capture):
 def test_readings_are_all_there_and_none_twice(site, capture):
     rows = site.rows("sensors", capture.name)
     assert len({(row["target"], row["sensor"]) for row in rows}) == len(rows)
+    rows = [row for row in rows if "/Processors/" not in row["uri"]]
     shown = Counter((r["kind"], round(r["value"], 2)) for r in rows if r["value"] is not None)
     older, newer = (Counter((k, round(v, 2)) for k, v in model) for model in capture.readings())
 
@@ -135,3 +136,20 @@ def test_the_draw_is_the_figure_for_the_whole_machine(site, capture):
 def test_gpus_belong_to_the_host(site, name, gpus):
     assert len(site.parts("gpu", name)) == gpus
     assert {row["target"] for row in site.rows("sensors", name)} == {name}
+
+
+def test_a_gpus_memory_may_be_the_hottest_and_signals_are_not_listed(site):
+    values = site.values("dell-r750")
+    assert values["Gpu Memory Temperature"] == site.summary("dell-r750")["hottest_c"] == 50
+    assert None not in values.values()
+
+
+def test_a_leak_and_ailing_parts_make_the_node_critical(site):
+    rows = site.sensors("nvidia-gb200").values()
+    assert {row["uri"].rsplit("/", 1)[1] for row in rows if row["health"] == "critical"} == {
+        "Chassis_0_LeakDetector_1_ColdPlate",
+        "HGX_CPU_0",
+        "HGX_CPU_1",
+        "HGX_BMC_0",
+    }
+    assert site.summary("nvidia-gb200")["health"] == "critical"

@@ -57,7 +57,9 @@ void candidate_drop(Candidate *candidate);
 char *candidates_leaf_key(const Unit *holder, const char *key);
 
 /* The steps, in order. */
+void candidates_add_processor_temperatures(Candidates *candidates);
 void candidates_add_excerpts(Candidates *candidates);
 void candidates_drop_twins(Candidates *candidates);
+void candidates_add_states(Candidates *candidates);
 void candidates_assign_roles(Candidates *candidates);
 void candidates_assign_names(Candidates *candidates);

@@ -171,7 +171,7 @@ static void visit_excerpt(const Gauge *gauge, void *data)
     g_autofree char *key = link ? link_key(link) : NULL;
     Candidate *source = key ? find_source(excerpts, key) : NULL;
 
-    if (gauge->field->shape == SHAPE_ELEMENT)
+    if (gauge->field->shape == SHAPE_ELEMENT || gauge->field->shape == SHAPE_ELEMENT_STATE)
         return;
     if (source) {
         annotate(excerpts, gauge, source);

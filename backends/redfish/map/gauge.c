@@ -6,6 +6,7 @@
 #include "backends/redfish/map/link.h"
 
 #define MOST_ELEMENTS 1024
+#define STATE_LOCATOR "Status"
 
 #define EXCERPT(key, kind, unit, noun)                                                             \
     {                                                                                              \
@@ -17,6 +18,7 @@
     }
 
 static const GaugeField sensor_field = {SHAPE_SENSOR, "", {"Reading"}};
+static const GaugeField state_field = {SHAPE_STATE, "", {"Status"}};
 
 /* clang-format off */
 static const GaugeField fields[] = {
@@ -27,6 +29,8 @@ static const GaugeField fields[] = {
     {SHAPE_SUPPLY, "PowerSupplies", {"PowerInputWatts"}, SENSOR_POWER, "W", "input power"},
     {SHAPE_SUPPLY, "PowerSupplies", {"PowerOutputWatts", "LastPowerOutputWatts"}, SENSOR_POWER, "W", "output power"},
     {SHAPE_SUPPLY, "PowerSupplies", {"LineInputVoltage"}, SENSOR_VOLTAGE, "V", "input voltage"},
+    {SHAPE_ELEMENT_STATE, "PowerSupplies", {"Status"}},
+    {SHAPE_ELEMENT_STATE, "Redundancy", {"Status"}},
 
     EXCERPT("TemperatureReadingsCelsius", SENSOR_TEMPERATURE, "Cel", "temperature"),
     NAMED("TemperatureSummaryCelsius", SENSOR_TEMPERATURE, "Cel", "temperature"),
@@ -61,6 +65,16 @@ static const GaugeField fields[] = {
 Gauge gauge_of_sensor(json_t *body)
 {
     return (Gauge){&sensor_field, body, body};
+}
+
+Gauge gauge_of_state(json_t *body)
+{
+    return (Gauge){&state_field, body, body};
+}
+
+bool gauge_locates_state(const char *locator)
+{
+    return g_strcmp0(locator, STATE_LOCATOR) == 0;
 }
 
 void gauges_each(json_t *body, void (*visit)(const Gauge *gauge, void *data), void *data)
@@ -165,6 +179,8 @@ char *gauge_locator(const Gauge *gauge, const char *identity)
 
     if (field->shape == SHAPE_SENSOR)
         return g_strdup("");
+    if (field->shape == SHAPE_STATE)
+        return g_strdup(STATE_LOCATOR);
     if (!identity)
         identity = member ? member : "";
     return g_strconcat(field->key, "[", identity, "]", field->values[0], NULL);

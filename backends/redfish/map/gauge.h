@@ -11,6 +11,8 @@ typedef enum {
     SHAPE_SUPPLY,  /* one of several figures of an element of PowerSupplies */
     SHAPE_EXCERPT, /* a copy of a Sensor's reading, or an array of those */
     SHAPE_NAMED_EXCERPTS,
+    SHAPE_STATE,         /* the health of a whole resource, without a value */
+    SHAPE_ELEMENT_STATE, /* likewise of an element; listed only while it is an alarm */
 } GaugeShape;
 
 typedef struct {
@@ -39,7 +41,10 @@ typedef struct {
 } Quantity;
 
 Gauge gauge_of_sensor(json_t *body);
-/* Every gauge in a body that is not a Sensor. */
+Gauge gauge_of_state(json_t *body);
+/* Whether a locator is that of a gauge_of_state. */
+bool gauge_locates_state(const char *locator);
+/* Every gauge in a body but those two. */
 void gauges_each(json_t *body, void (*visit)(const Gauge *gauge, void *data), void *data);
 
 /* An element is known by its name and number. Where others share those, more has to be added:

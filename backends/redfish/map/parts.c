@@ -253,7 +253,7 @@ static void add_spare_lists(Parts *parts)
     }
 }
 
-static const Unit *manager_home(const Layout *layout, json_t *manager)
+const Unit *parts_manager_home(const Layout *layout, json_t *manager)
 {
     json_t *servers = field_at(manager, "Links/ManagerForServers");
     const Unit *unit = NULL;
@@ -278,8 +278,8 @@ static void add_managers(Parts *parts)
 
     parts->list++;
     FOR_EACH (const Resource, manager, managers)
-        add_part(parts, manager_home(layout, manager->body)->owner->asset, "manager", manager->key,
-                 manager->body);
+        add_part(parts, parts_manager_home(layout, manager->body)->owner->asset, "manager",
+                 manager->key, manager->body);
 }
 
 /* Where every socket is called "Processor", the ids tell them apart. */

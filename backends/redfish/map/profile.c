@@ -16,12 +16,19 @@ EMBED_TEXT(profile_intel, "data/profiles/intel.json");
 EMBED_TEXT(profile_nvidia, "data/profiles/nvidia.json");
 
 static const char *const path_keys[PATHS_COUNT] = {
-    [PATHS_CHASSIS_LISTS] = "chassis_lists", [PATHS_CONTAINER_LINKS] = "container_links",
-    [PATHS_CONTENT_LINKS] = "content_links", [PATHS_SLOT] = "slot",
-    [PATHS_THERMAL_LINKS] = "thermal_links", [PATHS_POWER_LINKS] = "power_links",
-    [PATHS_POWER_STATE] = "power_state",     [PATHS_BOOT_MARKS] = "boot_marks",
-    [PATHS_BOOT_STAGES] = "boot_stages",     [PATHS_READING_TIME_MS] = "reading_time_ms",
+    [PATHS_CHASSIS_LISTS] = "chassis_lists",
+    [PATHS_CONTAINER_LINKS] = "container_links",
+    [PATHS_CONTENT_LINKS] = "content_links",
+    [PATHS_SLOT] = "slot",
+    [PATHS_THERMAL_LINKS] = "thermal_links",
+    [PATHS_POWER_LINKS] = "power_links",
+    [PATHS_POWER_STATE] = "power_state",
+    [PATHS_BOOT_MARKS] = "boot_marks",
+    [PATHS_BOOT_STAGES] = "boot_stages",
+    [PATHS_READING_TIME_MS] = "reading_time_ms",
     [PATHS_SPARE_DRIVES] = "spare_drives",
+    [PATHS_LEAK_DETECTORS] = "leak_detectors",
+    [PATHS_PROCESSOR_THERMAL_LINKS] = "processor_thermal_links",
 };
 
 static const char *const name_keys[NAMES_COUNT] = {
@@ -38,6 +45,7 @@ static const char *const name_keys[NAMES_COUNT] = {
     [NAMES_SUPPLY] = "supply",
     [NAMES_CPU] = "cpu",
     [NAMES_GPU] = "gpu",
+    [NAMES_DIE] = "die",
     [NAMES_OTHER_PART] = "other_part",
 };
 

@@ -17,6 +17,8 @@ typedef enum {
     PATHS_BOOT_STAGES,     /* words for how far a boot has come */
     PATHS_READING_TIME_MS, /* Unix time at which a resource's readings were taken */
     PATHS_SPARE_DRIVES,    /* walk routes to drives, for when a system's Storage has none */
+    PATHS_LEAK_DETECTORS,  /* walk routes from a chassis; the first that leads to any counts */
+    PATHS_PROCESSOR_THERMAL_LINKS, /* in a processor: a Thermal resource of its own */
     PATHS_COUNT
 } ProfilePaths;
 
@@ -34,6 +36,7 @@ typedef enum {
     NAMES_SUPPLY,
     NAMES_CPU,
     NAMES_GPU,
+    NAMES_DIE, /* among a processor's temperatures, the one that its chassis may show too */
     NAMES_OTHER_PART,
     NAMES_COUNT
 } ProfileNames;

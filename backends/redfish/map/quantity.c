@@ -117,6 +117,41 @@ bool gauge_is_discrete(const Gauge *gauge)
            !field_at(gauge->item, "ReadingRangeMax");
 }
 
+static Reading read_state(const Gauge *gauge)
+{
+    json_t *item = gauge->item;
+    Health detected = field_health(item, "DetectorState");
+    Reading reading = READING_NONE;
+
+    reading.health = MAX(field_health(item, "Status/Health"), detected);
+    reading.health = MAX(field_health(item, "Status/HealthRollup"), reading.health);
+    /* A detector that is not looking must not pass for a dry one. */
+    if (reading.health == HEALTH_OK &&
+        (field_is(item, "DetectorState", "Unavailable") ||
+         field_is_any(item, "Status/State", WORDS("Disabled", "UnavailableOffline"))))
+        reading.health = HEALTH_UNKNOWN;
+    reading.absent = field_is_absent(item) || field_is(item, "DetectorState", "Absent");
+    if (gauge->field->shape == SHAPE_ELEMENT_STATE) {
+        bool is_unused = g_str_equal(gauge->field->key, "Redundancy") &&
+                         field_is(item, "Status/State", "Disabled");
+        reading.absent |= is_unused || reading.health <= HEALTH_OK;
+    }
+    if (reading.absent)
+        reading.health = HEALTH_UNKNOWN;
+    return reading;
+}
+
+/* Power-good signals are filed under Voltages by the dozen, with a health but no value or limit. */
+static bool is_good_signal(const Gauge *gauge, const Quantity *quantity, const Reading *reading)
+{
+    if (gauge->field->shape != SHAPE_ELEMENT || gauge->field->kind != SENSOR_VOLTAGE ||
+        !isnan(reading->value) || reading->health != HEALTH_OK ||
+        !field_is(gauge->item, "Status/State", "Enabled"))
+        return false;
+    Thresholds limits = gauge_thresholds(gauge, quantity);
+    return isnan(thresholds_margin(&limits, 0));
+}
+
 Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
 {
     const GaugeField *field = gauge->field;
@@ -124,6 +159,8 @@ Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
     json_t *status = json_object_get(is_excerpt ? gauge->body : gauge->item, "Status");
     Reading reading = READING_NONE;
 
+    if (field->shape == SHAPE_STATE || field->shape == SHAPE_ELEMENT_STATE)
+        return read_state(gauge);
     if (field_is(status, "State", "Absent")) {
         reading.absent = true;
         return reading;
@@ -143,6 +180,7 @@ Reading gauge_read(const Gauge *gauge, const Quantity *quantity)
         reading.value = NAN;
     if (carries_health(field))
         reading.health = field_health(status, "Health");
+    reading.absent = is_good_signal(gauge, quantity, &reading);
     return reading;
 }
 

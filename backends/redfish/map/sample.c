@@ -134,6 +134,8 @@ static void read_body(Target *target, json_t *body)
         fill(&filling, &gauge, whole);
     }
     if (g_hash_table_size(target->readings) > (whole ? 1 : 0)) {
+        Gauge state = gauge_of_state(body);
+        visit_gauge(&state, &filling);
         gauges_each(body, visit_gauge, &filling);
         mark_vanished(target, filling.time_us);
     }
@@ -226,8 +228,10 @@ static void judge_readings(Sample *sample, GHashTable *off)
         Reading *reading = &sample->readings[i];
         Health by_thresholds = thresholds_judge(&sensor->thresholds, reading->value);
         reading->health = MAX(reading->health, by_thresholds);
-        /* Stopped fans and dead rails are what being off looks like. */
-        if (reading->health > HEALTH_OK && g_hash_table_contains(off, sensor->owner))
+        /* Stopped fans and dead rails are what being off looks like. A leak is not, and may be
+         * why the host is off. */
+        if (reading->health > HEALTH_OK && g_hash_table_contains(off, sensor->owner) &&
+            !gauge_locates_state(sensor->locator))
             reading->health = HEALTH_UNKNOWN;
     }
 }

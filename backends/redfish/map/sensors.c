@@ -211,14 +211,15 @@ static guint add_members(Candidates *candidates, const Unit *unit, json_t *body)
 
 void sensors_prefetch(const Layout *layout)
 {
-    const GPtrArray *thermal = profile_paths(PATHS_THERMAL_LINKS);
-    const GPtrArray *power = profile_paths(PATHS_POWER_LINKS);
+    static const ProfilePaths lists[] = {PATHS_THERMAL_LINKS, PATHS_POWER_LINKS,
+                                         PATHS_LEAK_DETECTORS};
 
     FOR_EACH (const Unit, unit, layout->units) {
-        FOR_EACH (const char, route, thermal)
-            walk_prefetch(layout->walk, unit->body, route);
-        FOR_EACH (const char, route, power)
-            walk_prefetch(layout->walk, unit->body, route);
+        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+            const GPtrArray *routes = profile_paths(lists[i]);
+            FOR_EACH (const char, route, routes)
+                walk_prefetch(layout->walk, unit->body, route);
+        }
         walk_prefetch(layout->walk, unit->body, "Sensors*");
         walk_prefetch(layout->walk, unit->body, "EnvironmentMetrics");
         walk_prefetch(layout->walk, unit->body, ROUTE_SUPPLIES " Metrics");
@@ -242,8 +243,10 @@ void sensors_collect(const Layout *layout, Survey *survey)
         if (add_members(&candidates, unit, unit->body) == 0)
             add_members(&candidates, unit, unit->equipment);
     }
+    candidates_add_processor_temperatures(&candidates);
     candidates_add_excerpts(&candidates);
     candidates_drop_twins(&candidates);
+    candidates_add_states(&candidates);
     candidates_assign_roles(&candidates);
     candidates_assign_names(&candidates);
     FOR_EACH (Candidate, candidate, all)
