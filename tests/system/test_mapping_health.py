@@ -136,3 +136,11 @@ def test_a_rail_that_only_has_a_state_is_listed_once_it_fails(mapped):
     good.update(status("Critical"))
     assert healths(site) == {"12V": "ok", "CPU1 PG": "critical"}
     assert site.summary("bmc")["health"] == "critical"
+
+
+def test_a_supply_that_ails_in_both_models_is_listed_once(mapped):
+    tree = server(**status("OK"))
+    rails, supplies = [{"Name": "12V", "ReadingVolts": 12}], [{"Name": "PS", **status("Warning")}]
+    tree.child(CHASSIS, "Power", Voltages=rails, PowerSupplies=supplies)
+    tree.member(tree.child(CHASSIS, "PowerSubsystem"), "PowerSupplies", "Bay1", **status("Warning"))
+    assert healths(mapped(tree)) == {"12V": None, "PSU 1 health": "warning"}

@@ -124,6 +124,13 @@ static void add_part(Candidates *candidates, const Unit *unit, const Resource *p
         candidate->sensor->bulk_uri = NULL;
 }
 
+static bool raises_alarm(const Triage *triage, const Candidate *candidate)
+{
+    Quantity quantity = gauge_quantity(&candidate->gauge);
+
+    return gauge_read(&candidate->gauge, &quantity).health >= triage->health;
+}
+
 /* Whether a reading in the part's own resource, or in one below it, raises the same alarm. */
 static bool shows_already(const Triage *triage, const Resource *part)
 {
@@ -131,12 +138,20 @@ static bool shows_already(const Triage *triage, const Resource *part)
 
     FOR_EACH (const Candidate, candidate, triage->candidates->all) {
         const char *uri = candidate->sensor ? candidate->sensor->uri : "";
-        if (strncmp(uri, part->key, length) != 0 || (uri[length] && uri[length] != '/'))
-            continue;
-        Quantity quantity = gauge_quantity(&candidate->gauge);
-        if (gauge_read(&candidate->gauge, &quantity).health >= triage->health)
+        if (strncmp(uri, part->key, length) == 0 && (!uri[length] || uri[length] == '/') &&
+            raises_alarm(triage, candidate))
             return true;
     }
+    return false;
+}
+
+/* The older model lists the same supplies and fans, in an array. */
+static bool shows_in_array(const Triage *triage, const Unit *unit, const char *array_name)
+{
+    FOR_EACH (const Candidate, candidate, triage->candidates->all)
+        if (candidate->sensor && candidate->holder == unit &&
+            g_str_equal(candidate->gauge.field->key, array_name) && raises_alarm(triage, candidate))
+            return true;
     return false;
 }
 
@@ -152,10 +167,12 @@ static void add_if_ailing(Triage *triage, const Unit *unit, const Resource *part
 }
 
 static void add_ailing_members(Triage *triage, const Unit *unit, const char *route,
-                               const char *word)
+                               const char *array_name, const char *word)
 {
     g_autoptr(GPtrArray) parts = walk_reach(triage->candidates->layout->walk, unit->body, route);
 
+    if (parts->len == 0 || shows_in_array(triage, unit, array_name))
+        return;
     FOR_EACH (const Resource, part, parts)
         add_if_ailing(triage, unit, part, word);
 }
@@ -166,8 +183,8 @@ static void add_ailing_parts(Triage *triage)
     g_autoptr(GPtrArray) managers = walk_reach(layout->walk, layout->root, "Managers*");
 
     FOR_EACH (const Unit, unit, layout->units) {
-        add_ailing_members(triage, unit, ROUTE_SUPPLIES, "PSU");
-        add_ailing_members(triage, unit, ROUTE_FANS, "Fan");
+        add_ailing_members(triage, unit, ROUTE_SUPPLIES, "PowerSupplies", "PSU");
+        add_ailing_members(triage, unit, ROUTE_FANS, "Fans", "Fan");
     }
     /* A chassis that is no worse than its node mostly repeats the node's own rollup. */
     FOR_EACH (const Unit, unit, layout->units)
