@@ -4,7 +4,7 @@ import json
 
 import pytest
 from console_site import STILL, discovered_site
-from trees import CHASSIS, server
+from trees import CHASSIS, SYSTEM, server
 
 ALL_LIVE = r"\b(\d+) of \1 BMCs live"
 
@@ -45,3 +45,17 @@ def test_the_margin_of_a_frequency_is_a_share_of_its_band(tmp_path):
     ):
         terminal.type("3")
         assert " 80% " in terminal.wait_for("60.1 Hz")
+
+
+def test_a_failed_component_that_no_sensor_shows_is_named(tmp_path):
+    tree = server(Status={"State": "Enabled", "HealthRollup": "Warning"})
+    failed = {"State": "Enabled", "Health": "Critical"}
+    tree.member(SYSTEM, "Memory", "DIMM7", CapacityMiB=65536, Status=failed)
+    (tmp_path / "tree.json").write_text(json.dumps(tree))
+    with (
+        discovered_site(tmp_path, "--replay", tmp_path / "tree.json") as site,
+        site.console(*STILL) as terminal,
+    ):
+        terminal.wait_for("DIMM7: critical")
+        terminal.type("\r")
+        terminal.wait_for("│ DIMM7: critical")

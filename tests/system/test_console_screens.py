@@ -57,7 +57,7 @@ def test_wider_screens_and_resizing(site):
 )
 def test_ascii_without_colour(site, options, env):
     with site.console(*STILL, *options, env=env) as terminal:
-        for keys, name in [("H", "nodes"), ("\r", "page"), ("2", "racks")]:
+        for keys, name in [("H", "nodes"), ("gj\r", "page"), ("2", "racks")]:
             terminal.wait_for_pattern(ALL_LIVE if keys == "H" else "r1n07")
             terminal.type(keys)
             terminal.expect_screen(f"{name}-ascii")
@@ -96,11 +96,11 @@ def test_filters_sorting_and_scopes(site):
 
 def test_a_failed_supply_is_named(site):
     with site.console(*STILL, size=(140, 40)) as terminal:
-        terminal.wait_for("▲ r1n03  PSU2: critical")
-        terminal.type("/psu2\r")
+        terminal.wait_for("✖ r1n03  PSU 2 health: critical")
+        terminal.type("/psu\r")
         terminal.wait_for("nodes ─ 1 of")
         terminal.type("\r")
-        terminal.wait_for("│ PSU2: critical")
+        terminal.wait_for("│ PSU 2 health: critical")
         terminal.wait_for_pattern(r"KIND .*\n.*✖ +supply +PSU2")
 
 

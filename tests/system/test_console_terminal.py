@@ -26,7 +26,9 @@ def test_an_orderly_end(site, ending):
 
 @pytest.mark.parametrize("crash", [signal.SIGSEGV, signal.SIGABRT, signal.SIGTRAP])
 def test_a_crash(site, crash):
-    with site.console() as terminal:
+    # This crash is wanted, so a sanitizer has nothing to report.
+    unreported = dict.fromkeys(["ASAN_OPTIONS", "TSAN_OPTIONS"], "handle_segv=0")
+    with site.console(env=unreported) as terminal:
         terminal.wait_for(READY)
         terminal.signal(crash)
         assert terminal.exit_status() != 0

@@ -117,14 +117,18 @@ void summary_draw_trouble(Pen *pen, const LiveAsset *asset)
     if (error) {
         pen_text(pen, asset->asset->missing ? INK_WARNING : INK_CRITICAL, error);
     } else if (worst) {
-        Ink ink = live_sensor_is_stale(worst) ? INK_STALE : badge_of_health(worst->health).ink;
+        Badge health = badge_of_health(worst->health);
+        Ink ink = live_sensor_is_stale(worst) ? INK_STALE : health.ink;
         Figure value = figure_of(worst->value, worst->sensor->unit);
-        int for_value = isnan(worst->value) ? 0 : canvas_measure(pen->canvas, value.text) + 2;
-        Pen name = pen_split(pen, pen_room(pen) - (pen_room(pen) > 16 ? for_value : 0));
+        bool has_value = !isnan(worst->value);
+        const char *state = has_value ? value.text : health.word;
+        int for_state = canvas_measure(pen->canvas, state) + 2;
+        Pen name =
+            pen_split(pen, pen_room(pen) - (has_value && pen_room(pen) > 16 ? for_state : 0));
         pen_text(&name, ink, worst->sensor->name);
         pen->x = name.x;
-        if (for_value && for_value <= pen_room(pen))
-            pen_printf(pen, ink, ": %s", value.text);
+        if (for_state <= pen_room(pen))
+            pen_printf(pen, ink, ": %s", state);
     } else if (causes_are_sought(asset)) {
         Badge health = badge_of_health(asset->summary.health);
         Ink ink = live_asset_is_stale(asset) ? INK_STALE : health.ink;
