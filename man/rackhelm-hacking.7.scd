@@ -63,7 +63,7 @@ one byte of the -lock file, which the kernel drops at its death:
 - its own number, by which others tell its pending journal entries and open
   sessions from those of a crash;
 - each node that it is changing;
-- a login ticket. A password has two; a request with an unproven password holds
+- a login ticket. An account's password has two; a request with an unproven password holds
   one, and a refusal spends it in the database. So a wrong password is tried
   twice however many processes start at once. See src/model/keeper.h.
 
@@ -118,11 +118,104 @@ redfishtool and sushy drive the simulator, and ClusterShell checks the nodesets.
 Where ../shared/redfish/trees exists, its captures are tested too.
 
 *./bootstrap interop* has rackhelm drive sushy-emulator. *./bootstrap sanitize*
-runs the tests under ASan and UBSan, and the threaded parts under TSan.
-*./bootstrap lint* runs the linters. *.ci/run* runs all four, with warnings as
-errors.
+runs the tests under ASan and UBSan, and again under TSan. *./bootstrap lint* runs
+the linters. *.ci/run* runs all four, with warnings as errors, in about 25 minutes
+on two cores.
+
+man/screenshot.py takes the README's picture from the demo.
 
 # SPEED
+
+*./bootstrap bench* runs tests/bench in about ten minutes. Every BMC is
+simulated, and the simulator shares the machine: two cores of an AMD EPYC, with
+Debian 12, curl 7.88 and OpenSSL 3.0.
+
+## A fleet (fleet.py)
+
+Each BMC speaks TLS and takes 100 ms a request. The peer is *curl --parallel*
+making one GET of each, with no CA bundle to load. Figures are medians of 7
+alternating runs for 300 BMCs, and of 3 otherwise.
+
+[[ *Measure*
+:[ *Result*
+:[ *Target*
+|  *power status*, 300 BMCs
+:  1.04x curl (1.40 s to 1.35 s)
+:  1.25x
+|  Its CPU at 3,000 BMCs
+:  9.9x that at 300 (12.8 s)
+:  12x
+|  *discover*, 300 and 3,000, no latency
+:  8 s and 97 s, one run each
+:  -
+|  300 healthy BMCs, alone
+:  1.4 s
+:  -
+|  The same behind 1,000 healthy
+:  6.2 s
+:  -
+|  The same behind 1,000 hung
+:  6.9 s
+:  no delay
+
+TLS handshakes bound all of these; OpenSSL's policy on that machine picks P-384
+for the key exchange, which is about 70% of the CPU. So the last target is
+missed for a single command: nothing waits for a hung BMC, but one that hangs
+after its handshake costs as much CPU as a healthy one.
+
+## The console (console.py)
+
+It runs on a pty of 200x60. _Offline_ is 10,000 servers whose BMCs refuse
+connections, and _live_ is 10,080 microservers in 70 RECS|Box chassis, read every
+5 s. A time runs from the fork or the key to the last byte of the frame. Keys
+open, move in, sort and filter the lists and the rack view.
+
+[[ *Measure*
+:[ *Offline*
+:[ *Live*
+:[ *Target*
+|  First frame, median of 9
+:  25 ms
+:  19 ms
+:  100 ms
+|  The whole inventory
+:  130 ms
+:  67 ms
+:  -
+|  The same against sqlite3
+:  3.8x
+:  2.8x
+:  -
+|  Slowest kind of key, median
+:  15 ms
+:  11 ms
+:  16 ms
+|  Slowest single key
+:  21 ms
+:  32 ms
+:  16 ms
+|  Peak memory
+:  105 MB
+:  81 MB
+:  150 MB
+|  Idle CPU, drawing
+:  0.4%
+:  0.3%
+:  1%
+|  Idle CPU, with polling
+:  0.7%
+:  77%
+:  1%
+
+From 4,000 nodes and chassis on, the first frame shows the first 200 nodes, and
+keys wait for the whole inventory. The sqlite3 shell prints six columns of the
+same rows, and *top -d 1* idles at 0.3% of a core. Single keys miss their target
+when the simulator and the polling hold both cores. Polling RECS|Box takes three
+requests a node, so its CPU falls in step with a longer *--interval*.
+
+With 1,000 hung BMCs beside 100 healthy ones, each healthy one is first asked
+within 5.6 s. From then on its rounds, due every 2,000 ms, come after 2,001 ms
+(median) and 2,028 ms (worst).
 
 # SEE ALSO
 
