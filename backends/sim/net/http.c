@@ -23,7 +23,7 @@ struct Http {
     Tls *tls; /* NULL with --plaintext */
     Handshakes *handshakes;
     Ports *ports;
-    Port *accepting; /* the port of the connection being handed over */
+    GHashTable *accepted_on; /* socket -> Port, since MHD 1.0 takes a connection in only later */
     struct MHD_Daemon *bmc_daemon, *control_daemon;
     GSequence *held; /* Request, the soonest due first */
     int hangups_fd;  /* epoll over the sockets of held requests, which MHD does not watch */
@@ -212,7 +212,8 @@ static void on_request_end(void *data, struct MHD_Connection *handle, void **con
 static Connection *connection_begin(const Http *http, struct MHD_Connection *handle)
 {
     Connection *connection = g_new0(Connection, 1);
-    Port *port = connection->port = http->accepting;
+    Port *port = connection->port =
+        g_hash_table_lookup(http->accepted_on, GINT_TO_POINTER(socket_of(handle)));
 
     connection->link.data = GINT_TO_POINTER(socket_of(handle));
     g_queue_push_tail_link(&port->sockets, &connection->link);
@@ -256,7 +257,7 @@ static void on_accepted(Port *port, int fd, const struct sockaddr_in *peer, void
 {
     Http *http = data;
 
-    http->accepting = port;
+    g_hash_table_insert(http->accepted_on, GINT_TO_POINTER(fd), port);
     MHD_add_connection(port->bmc ? http->bmc_daemon : http->control_daemon, fd,
                        (const struct sockaddr *)peer, sizeof *peer);
 }
@@ -325,6 +326,7 @@ Http *http_new(GPtrArray *bmcs, const SimOptions *options, GError **error)
     *http = (Http){
         .bmcs = bmcs,
         .handshakes = handshakes_new(),
+        .accepted_on = g_hash_table_new(NULL, NULL),
         .held = g_sequence_new(NULL),
         .hangups_fd = epoll_create1(EPOLL_CLOEXEC),
         .epoll_fd = epoll_create1(EPOLL_CLOEXEC),
@@ -344,6 +346,7 @@ void http_free(Http *http)
     handshakes_free(http->handshakes);
     ports_free(http->ports);
     tls_free(http->tls);
+    g_hash_table_unref(http->accepted_on);
     g_sequence_free(http->held);
     close(http->hangups_fd);
     close(http->epoll_fd);
