@@ -209,8 +209,8 @@ open, move in, sort and filter the lists and the rack view.
 
 From 4,000 nodes and chassis on, the first frame shows the first 200 nodes, and
 keys wait for the whole inventory. The sqlite3 shell prints six columns of the
-same rows, and *top -d 1* idles at 0.3% of a core. Single keys miss their target
-when the simulator and the polling hold both cores. Polling RECS|Box takes three
+same rows, and *top -d 1* idles at 0.3% of a core. Single keys miss their target,
+though moving, sorting and filtering take at most 6 ms of CPU on average. Polling RECS|Box takes three
 requests a node, so its CPU falls in step with a longer *--interval*.
 
 With 1,000 hung BMCs beside 100 healthy ones, each healthy one is first asked
