@@ -55,8 +55,8 @@ Go to a view with its digit, or with its name or an alias after *:*.
 and a graph of the selected sensor with its thresholds. Faults come first.
 
 Components are read by *discover*, not at the interval. When a node only *reports
-warning*, no sensor and no known component says why: press *A* and *d* to
-discover it again.
+warning*, no sensor and no known component says why. A server is then discovered
+again by itself; for a node in a shared chassis, press *A* and *d*.
 
 # SIGNS
 

@@ -26,7 +26,8 @@ answer, nor because its host is off. A resource that fails costs only itself.
 
 Many BMCs hide fans and temperatures while the host is off. A server that has
 only been discovered so is discovered again by *sensors* or the console when
-they first find it on.
+they first find it on. They do the same when a server's health falls and no
+sensor says why, which finds a failed supply, drive or memory module.
 
 # OUTPUT
 

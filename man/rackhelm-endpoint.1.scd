@@ -99,13 +99,17 @@ way is off or full, the other is used.
 
 A password that the BMC refuses is tried twice, by all processes and endpoints of
 a database together, and then held until the secret changes or you run
-*endpoint unlock*. A try that gets no answer counts too, but only for 15 minutes,
-and the second is made only when the BMC answers without a login. To tell
+*endpoint unlock*. Until a secret has worked, and after a refusal, a try that
+gets no answer counts too, for 15 minutes. It does not count for a secret that
+worked last time, so a BMC that hung can be used as soon as it is back. To tell
 passwords apart, the database keeps 16 bits of a hash of one that failed.
 
-The count can be exceeded in one case: when a password is changed on a BMC
-without sessions, each process that is reading it at that instant may have two
-requests under way.
+The count can be exceeded in three cases:
+
+- A password that worked goes bad, and the BMC does not answer with a refusal.
+- A process is killed with SIGKILL while its try is under way.
+- A password is changed on a BMC without sessions. Each process that is reading
+  it at that instant may have two requests under way.
 
 # EXAMPLES
 

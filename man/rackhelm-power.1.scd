@@ -52,8 +52,9 @@ endpoint, never through a tag, a rack, a pattern or *all*.
 A change is done when the BMC's state shows it, and has failed when the BMC
 accepts it and the state stays as it was.
 
-The state also decides when the answer is lost or is an error. A change that is
-still under way when *--timeout* ends the command is *unknown*.
+The state also decides when the answer is lost, or when it is an error and the
+state moves within 2 seconds. A change that is still under way when *--timeout*
+ends the command is *unknown*.
 
 A reboot shows as a new reset time, boot progress that falls back, or the power
 going away and coming back. On a BMC that has neither field and keeps reporting "on", the

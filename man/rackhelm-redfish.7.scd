@@ -109,14 +109,17 @@ be what switched it off.
 	drops it.
 
 	Parts that were healthy are not polled, because a machine may have 40
-	chassis. When one fails and neither a reading nor the node's rollup shows
-	it, it takes *rackhelm discover* to find it. Run that regularly.
+	chassis. When one fails and a server's own health shows it, the server is
+	discovered again. Otherwise it takes *rackhelm discover* to find it, so run
+	that regularly.
 
 *Supplies and redundancy groups*
 	The elements of _PowerSupplies_ and _Redundancy_ in a _Power_ or _Thermal_
 	that is polled for its readings. They cost no request, and are listed only
 	at warning or critical: "PSU 2 health". Where a supply's watts come from the
-	same element, its health is on that reading instead.
+	same element, its health is on that reading instead. One that recovers
+	leaves the list, also in a watch, and on a host that is off its health is
+	null.
 
 # THE DRAW
 

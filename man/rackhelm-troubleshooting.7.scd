@@ -221,7 +221,8 @@ tried at most twice, so repeating the command cannot lock the account.
 *Symptom:* The password is not sent at all.
 
 *Cause:* Two logins with it were refused or got no answer, and more could lock
-the account. A login without an answer is forgotten after 15 minutes.
+the account. A login without an answer counts only for a password that has not
+just worked, and is forgotten after 15 minutes.
 
 *Fix:* Correct the secret; a new one is tried at once. If the fault was on the
 BMC and has been mended, run *endpoint unlock* _TARGETS_.

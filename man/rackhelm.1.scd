@@ -120,8 +120,9 @@ Options may stand before or after the command. A _DURATION_ is written like
 	endpoints.
 
 *--timeout* _DURATION_
-	Stop the whole command after this long. Logging out may take a few
-	seconds more.
+	Stop the whole command after this long. So that no session is left open, a
+	login under way gets 8 seconds more, and the logout 3 seconds or, on a slow
+	BMC, four times its slowest answer.
 
 *--request-timeout* _DURATION_
 	Give up on one request after this long. The default is 30s.

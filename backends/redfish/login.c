@@ -115,8 +115,9 @@ static Admission refuse_held(RedfishClient *client)
     forget_password(&client->auth);
     return refuse_all(client,
                       error_new(ERR_BMC_AUTH_HELD,
-                                "two logins of \"%s\" with this password have failed, so it is not "
-                                "tried again; correct it, or run \"endpoint unlock\"",
+                                "two logins of \"%s\" with this password were refused or got no "
+                                "answer, so it is not tried again; correct it, or run "
+                                "\"endpoint unlock\"",
                                 client->user));
 }
 
@@ -253,6 +254,28 @@ static bool is_refusal(const Request *request, const Reply *reply)
             g_str_equal(request->method, "GET") && !message_says_unprivileged(reply->body));
 }
 
+/* Names the fact that the last answered login with this account and secret was accepted. */
+static char *hint_of_acceptance(const RedfishClient *client)
+{
+    return g_strdup_printf("accepted-%x", (guint)client->account ^ g_str_hash(client->secret));
+}
+
+static void note_acceptance(RedfishClient *client, bool accepted)
+{
+    g_autofree char *hint = hint_of_acceptance(client);
+
+    redfish_set_hint(client, hint, accepted);
+}
+
+/* BMCs hang far more often than passwords go bad, and a hung one must work once it is back. */
+static bool is_in_good_standing(const Request *request)
+{
+    const Keeper *keeper = keeper_of(request->client);
+    g_autofree char *hint = hint_of_acceptance(request->client);
+
+    return redfish_hint(request->client, hint) && !keeper->tickets_spent(keeper, request->login);
+}
+
 /* Whether the BMC may have counted a failed login without telling us. */
 static bool is_unclear(const Request *request, const Reply *reply)
 {
@@ -288,14 +311,17 @@ static bool review_password(Request *request, const Reply *reply)
     auth->password_carriers--;
     if (refused) {
         spend_ticket(request, true);
+        note_acceptance(client, false);
         auth->proven_us = 0;
-    } else if (is_unclear(request, reply)) {
+    } else if (is_unclear(request, reply) && !is_in_good_standing(request)) {
         spend_ticket(request, false);
         auth->proven_us = 0;
         auth->root_read = auth->root_read && reply->status;
     } else if (is_proof(request, reply)) {
-        if (request->ticket != NO_TICKET)
+        if (request->ticket != NO_TICKET) {
             keeper_of(client)->login_accepted(keeper_of(client), request->login);
+            note_acceptance(client, true);
+        }
         auth->proven_us = g_get_monotonic_time();
     }
     if (request->ticket != NO_TICKET)

@@ -63,7 +63,7 @@ static const char *task_uri(const Reply *accepted)
 bool task_await(RedfishClient *client, const Reply *accepted, gint64 wait_us, Cancel *cancel,
                 GError **error)
 {
-    const char *uri = task_uri(accepted);
+    const char *uri = task_uri(accepted), *resource = text_at(accepted->body, "@odata.id");
     TaskResult result = judge(accepted->status, accepted->body);
     gint64 began = g_get_monotonic_time(), pause_us = FIRST_PAUSE_US,
            asked_us = accepted->retry_after_us;
@@ -82,6 +82,9 @@ bool task_await(RedfishClient *client, const Reply *accepted, gint64 wait_us, Ca
         if (error_is(reply.error, ERR_BMC_NOT_FOUND)) {
             if (g_get_monotonic_time() - began > NEW_TASK_MAY_BE_ABSENT_US)
                 break;
+        } else if (reply.status == 500 && resource && uri != resource) {
+            /* The operation has failed or the monitor has; the task itself tells which. */
+            uri = resource;
         } else if (reply.error && (reply.status >= 500 || !error_is(reply.error, ERR_BMC_ERROR))) {
             g_free(last_failure);
             last_failure = g_strdup(reply.error->message);

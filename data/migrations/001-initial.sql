@@ -54,6 +54,7 @@ CREATE TABLE asset (
     slot INTEGER,
     controls TEXT,
     surveyed_off INTEGER NOT NULL DEFAULT 0,
+    surveyed_health TEXT,
     power TEXT,
     health TEXT,
     watts REAL,

@@ -85,7 +85,7 @@ static void list_sample(Sample *sample, void *data)
     g_autoptr(GHashTable) unread = g_hash_table_new(NULL, NULL);
     const GError *cause = sample->error ? sample->error : sample->sensor_error;
 
-    if (listing->outgrown && discovery_is_due(sample)) {
+    if (listing->outgrown && discovery_cause(sample)) {
         g_ptr_array_add(listing->outgrown, sample_ref(sample));
         return;
     }

@@ -45,8 +45,9 @@ struct Asset {
     /* The store and the Inventory fill in these. */
     gint64 id;
     char *name;
-    bool missing;      /* the last discovery did not find it */
-    bool surveyed_off; /* it was off then, and so may have shown only some of its sensors */
+    bool missing;           /* the last discovery did not find it */
+    bool surveyed_off;      /* it was off then, and so may have shown only some of its sensors */
+    Health surveyed_health; /* at the last discovery, which found what ailed it then */
     Endpoint *endpoint;
     guint index;
     GPtrArray *children; /* of Asset; NULL when it has none */

@@ -3,8 +3,8 @@
  *
  * Each password of an account has two tickets. A request that carries an unproven password holds
  * one, and a refusal spends it for good, so all processes together try a wrong password twice. A
- * try that gets no clear answer may have counted at the device, and spends its ticket for a while.
- */
+ * try that gets no clear answer may have counted at the device, so unless the password worked last
+ * time, it spends its ticket for a while. */
 #pragma once
 
 #include "src/model/endpoint.h"

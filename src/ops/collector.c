@@ -111,12 +111,15 @@ static void rediscover(void *item, void *data)
 
 static void consider_rediscovery(Watch *watch, Sample *sample, gint64 now)
 {
-    if (!discovery_is_due(sample)) {
+    DiscoveryCause cause = discovery_cause(sample);
+
+    if (!cause) {
         watch->rediscover_at_us = 0;
         return;
     }
     if (!watch->rediscover_at_us)
-        watch->rediscover_at_us = now + (watch->was_read ? TIME_TO_BOOT_US : 0);
+        watch->rediscover_at_us =
+            now + (watch->was_read && cause == DISCOVERY_CAME_ON ? TIME_TO_BOOT_US : 0);
     if (now >= watch->rediscover_at_us) {
         watch->rediscover_at_us = G_MAXINT64;
         g_thread_pool_push(watch->collector->rediscoverers, sample_ref(sample), NULL);

@@ -162,20 +162,36 @@ void discovery_run(Run *run, const GPtrArray *endpoints)
                &(FanoutPlan){jobs, DEFAULT_WIDTH, job_name, work, .finish = finish, .data = run});
 }
 
-bool discovery_is_due(const Sample *sample)
+static bool shows_an_alarm(const Sample *sample)
 {
-    for (guint i = 0; i < sample->assets->len; i++)
-        if (((const Asset *)sample->assets->pdata[i])->surveyed_off &&
-            sample->states[i].power == POWER_ON)
-            return endpoint_node_count(sample->endpoint) == 1;
+    for (guint i = 0; i < sample->sensors->len; i++)
+        if (sample->readings[i].health > HEALTH_OK)
+            return true;
     return false;
+}
+
+DiscoveryCause discovery_cause(const Sample *sample)
+{
+    for (guint i = 0; i < sample->assets->len; i++) {
+        const Asset *asset = sample->assets->pdata[i];
+        const AssetState *state = &sample->states[i];
+        bool came_on = asset->surveyed_off && state->power == POWER_ON;
+        bool fell_ill = state->health > MAX(asset->surveyed_health, HEALTH_OK);
+        if (!came_on && !fell_ill)
+            continue;
+        if (endpoint_node_count(sample->endpoint) != 1)
+            break;
+        if (came_on || (asset->kind == ASSET_NODE && !shows_an_alarm(sample)))
+            return came_on ? DISCOVERY_CAME_ON : DISCOVERY_FELL_ILL;
+    }
+    return DISCOVERY_NOT_DUE;
 }
 
 bool discovery_refresh(Site *site, const Endpoint *endpoint, Cancel *cancel, GError **error)
 {
     Run run = {
         site,
-        .options = {.action = "discover", .user = run_user(), .reason = "first seen powered on"}};
+        .options = {.action = "discover", .user = run_user(), .reason = "it came on or fell ill"}};
     g_autoptr(Survey) survey = survey_endpoint(site, endpoint, cancel, error);
     g_autoptr(GPtrArray) findings = survey ? store_survey(&run, endpoint, survey, error) : NULL;
 

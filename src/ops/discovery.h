@@ -6,9 +6,14 @@
 /* Sends a row for each endpoint. */
 void discovery_run(Run *run, const GPtrArray *endpoints);
 
-/* Whether the sample shows a server on that has only been discovered while it was off, when many
- * BMCs hide fans and temperatures. */
-bool discovery_is_due(const Sample *sample);
+typedef enum {
+    DISCOVERY_NOT_DUE,
+    DISCOVERY_CAME_ON,  /* it has only been discovered while off, when many BMCs hide sensors */
+    DISCOVERY_FELL_ILL, /* its health has fallen, and no sensor that is polled says why */
+} DiscoveryCause;
+
+/* Why the server in the sample should be discovered again. */
+DiscoveryCause discovery_cause(const Sample *sample);
 /* Discovers one endpoint without a word but to the journal. It blocks. */
 bool discovery_refresh(Site *site, const Endpoint *endpoint, Cancel *cancel, GError **error);
 /* The same for many at once. One that fails keeps what was stored. */

@@ -264,6 +264,16 @@ static bool may_have_acted(const GError *error)
            error_is(error, ERR_BMC_BUSY) || error_is(error, ERR_BMC_TASK_FAILED);
 }
 
+/* The BMC answered with an error, and yet the state has begun to move. */
+static bool follow_despite_error(Change *change, Step *step, Watch *watch, const GError *answer,
+                                 GError **error)
+{
+    if (watch_until_reached(change, step, watch, NULL))
+        return step->changed = true;
+    return error_set(error, ERR_UNCONFIRMED, "it was last seen %s, although: %s",
+                     state_words(step->state.power), answer->message);
+}
+
 static bool follow_leg(Change *change, Step *step, Link *link, Switching *switching, const Leg *leg,
                        GError **error)
 {
@@ -297,6 +307,10 @@ static bool follow_leg(Change *change, Step *step, Link *link, Switching *switch
     }
     if (!doubt)
         return fail_unreached(step, leg, &watch, cause, error);
+    if (!error_is(doubt, ERR_UNCONFIRMED) && step->state.power != watch.before.power) {
+        watch.wait_us = wait_for(switching->request, leg, &watch.before);
+        return follow_despite_error(change, step, &watch, doubt, error);
+    }
     g_propagate_error(error, g_steal_pointer(&doubt));
     return false;
 }

@@ -174,6 +174,7 @@ static bool merge_asset(Merge *merge, Asset *asset, const Asset *stored, GError 
 {
     asset->endpoint = merge->endpoint;
     asset->surveyed_off = is_off(asset) && (!stored || stored->surveyed_off);
+    asset->surveyed_health = asset->last.health;
     asset->last.time_us = asset->last.power || asset->last.health ? g_get_real_time() : 0;
     if (stored && !saw_all_of(merge, asset))
         record_keep_known(&asset_record, asset, stored);

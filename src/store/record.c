@@ -84,6 +84,7 @@ const Record asset_record = {
         FIELD(Asset, slot, FIELD_INT, NOTED),
         FIELD(Asset, controls, FIELD_TEXT, FACT),
         FIELD(Asset, surveyed_off, FIELD_BOOL, PLAIN),
+        FIELD(Asset, surveyed_health, FIELD_HEALTH, PLAIN),
         {"power", FIELD_POWER, offsetof(Asset, last.power), FIGURE},
         {"health", FIELD_HEALTH, offsetof(Asset, last.health), FIGURE},
         {"watts", FIELD_REAL, offsetof(Asset, last.watts), FIGURE},

@@ -115,16 +115,14 @@ def test_a_failing_bmc_goes_stale_and_can_be_explained(site):
         terminal.wait_for(LIVE)
 
 
-def test_a_supply_that_fails_later_is_named_after_a_discovery(site):
+def test_a_supply_that_fails_later_is_found_and_named(site):
     with site.console(*STILL) as terminal:
         terminal.wait_for(LIVE)
         site.simulator.fault("n002", "psu-failure")
         terminal.type("jr")
-        terminal.wait_for("reports warning", "try :discover")
+        terminal.wait_for_pattern(r"n002 .*PSU")
         terminal.type("Ad")
-        terminal.wait_for("─ discover n002 ─")
-        terminal.type("1")
-        terminal.wait_for_pattern(r"n002 .*PSU2: critical")
+        terminal.wait_for("─ discover n002 ─", "no change")
 
 
 def test_it_opens_with_stored_figures_while_every_bmc_hangs(site):

@@ -124,7 +124,8 @@ def test_a_refusal_that_is_no_401_counts_too(rackhelm, bmc, refusal, has_session
     if not has_sessions:
         del bmc.tree[ROOT]["Links"]
     rackhelm.run("discover")
-    bmc.password = "rotated"
+    (rackhelm.folder / "other").write_text("wrong")
+    rackhelm.run("endpoint", "set", "n1", "--password-file=other")
 
     def refuse(request):
         if (response := bmc.normally(request)).status != 401:
@@ -149,6 +150,21 @@ def test_a_hung_bmc_does_not_get_the_right_password_held(rackhelm, bmc, has_sess
     bmc.on("GET", None, bmc.hang)
     for _ in range(3):
         rackhelm.fails("bmc-timeout", "power", "status", "--request-timeout=1s")
+    bmc.forget_hooks()
+    rackhelm.run("power", "status")
+
+
+@pytest.mark.parametrize("has_sessions", [True, False])
+@pytest.mark.parametrize("silence", ["drop", "hang"])
+def test_a_password_that_worked_last_is_not_held_for_silence(rackhelm, bmc, silence, has_sessions):
+    if not has_sessions:
+        del bmc.tree[ROOT]["Links"]
+    rackhelm.run("discover")
+    for method, path in [("GET", SYSTEM), ("POST", SESSIONS)]:
+        bmc.on(method, path, bmc.hang if silence == "hang" else Raw())
+    for _ in range(2):
+        children = [rackhelm.start("power", "status", "--request-timeout=1s") for _ in range(2)]
+        assert [child.wait() for child in children] == [1, 1]
     bmc.forget_hooks()
     rackhelm.run("power", "status")
 

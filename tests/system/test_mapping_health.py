@@ -144,3 +144,22 @@ def test_a_supply_that_ails_in_both_models_is_listed_once(mapped):
     tree.child(CHASSIS, "Power", Voltages=rails, PowerSupplies=supplies)
     tree.member(tree.child(CHASSIS, "PowerSubsystem"), "PowerSupplies", "Bay1", **status("Warning"))
     assert healths(mapped(tree)) == {"12V": None, "PSU 1 health": "warning"}
+
+
+def test_discovery_alone_shows_a_leak_in_the_health(mapped):
+    tree, detector = with_leak_detector(NEWER)
+    detector.update(DetectorState="Critical")
+    assert mapped(tree).nodes()["bmc"]["health"] == "critical"
+
+
+@pytest.mark.parametrize("model", ["legacy", "modern", "both"])
+def test_a_supply_that_fails_later_is_named_and_keeps_its_sensors(rackhelm, simulate, model):
+    simulator = simulate("--servers", "1", "--sensor-model", model)
+    rackhelm.enrol(simulator)
+    before = rackhelm.column("sensor", "sensors")
+    simulator.fault("n001", "psu-failure")
+    ailing = [row["sensor"] for row in rackhelm.json("sensors") if row["health"] == "critical"]
+    assert ailing and all("PSU" in name for name in ailing)
+    rackhelm.run("discover")
+    simulator.fault("n001", "psu-failure", False)
+    assert set(before) <= set(rackhelm.column("sensor", "sensors"))

@@ -248,6 +248,32 @@ def test_a_202_is_no_success_when_its_task_fails(rackhelm, node, end):
     assert "No standby" in rackhelm.fails("bmc-task-failed", "power", "off", "n1", "-y")
 
 
+def test_a_monitor_that_ends_in_500_is_checked_against_its_task(rackhelm, simulate):
+    rackhelm.enrol(simulate("--servers", "1", "--fault", "reset-task-fails"))
+    rackhelm.fails("bmc-task-failed", "power", "off", "n001", "-y", "--wait=20s")
+
+
+def test_a_state_that_moves_after_an_error_is_followed(rackhelm, node):
+    server = node()
+    moved = []
+
+    def refuse_and_switch(request):
+        server.tree[SYSTEM]["PowerState"] = "PoweringOff"
+        moved.append(time.monotonic())
+        return error(400, "Base.1.0.GeneralError")
+
+    def arrive_late(request):
+        if moved and time.monotonic() > moved[-1] + 3:
+            server.tree[SYSTEM]["PowerState"] = "Off"
+
+    server.on("POST", RESET, refuse_and_switch)
+    server.on("GET", SYSTEM, arrive_late)
+    assert change(rackhelm, "off") == DONE
+    server.tree[SYSTEM]["PowerState"] = "On"
+    moved.clear()
+    assert change(rackhelm, "off", "--wait=1s", status=1) == ("unknown", False, "unconfirmed")
+
+
 def test_a_202_that_names_no_task_is_judged_by_the_state(rackhelm, node):
     server = node()
     server.on("POST", RESET, Response(202), times=1)

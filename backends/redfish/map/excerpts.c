@@ -9,6 +9,7 @@
 #include "backends/redfish/map/part.h"
 #include "backends/redfish/map/parts.h"
 #include "backends/redfish/map/profile.h"
+#include "backends/redfish/map/status.h"
 #include "src/base/collections.h"
 
 /* For each kind, a bit for each Scope that has a sensor. */
@@ -96,9 +97,11 @@ static bool is_second_form(const Gauge *gauge)
 static bool has_reading(const Gauge *gauge)
 {
     const GaugeField *field = gauge->field;
-    /* In these a null is a field that the device never fills in, not a reading that is missing. */
+    /* In these a null is a field that the device never fills in, not a reading that is missing;
+     * an empty bay and a failed supply have cause for one. */
     bool needs_number = g_str_equal(field->values[0], "SpeedRPM") ||
-                        (field->shape == SHAPE_SUPPLY && !field_is_absent(gauge->item));
+                        (field->shape == SHAPE_SUPPLY && !field_is_absent(gauge->item) &&
+                         status_of(gauge->item).health <= HEALTH_OK);
 
     for (size_t i = 0; i < G_N_ELEMENTS(field->values) && field->values[i]; i++)
         if (needs_number ? !isnan(field_number(gauge->item, field->values[i]))

@@ -72,9 +72,16 @@ Gauge gauge_of_state(json_t *body)
     return (Gauge){&state_field, body, body};
 }
 
-bool gauge_locates_state(const char *locator)
+void gauge_judge(const Sensor *sensor, bool owner_is_off, Reading *reading)
 {
-    return g_strcmp0(locator, STATE_LOCATOR) == 0;
+    Health by_thresholds = thresholds_judge(&sensor->thresholds, reading->value);
+
+    reading->health = MAX(reading->health, by_thresholds);
+    /* Stopped fans and dead rails are what being off looks like. A leak is not, and may be why the
+     * host is off. */
+    if (reading->health > HEALTH_OK && owner_is_off &&
+        g_strcmp0(sensor->locator, STATE_LOCATOR) != 0)
+        reading->health = HEALTH_UNKNOWN;
 }
 
 void gauges_each(json_t *body, void (*visit)(const Gauge *gauge, void *data), void *data)

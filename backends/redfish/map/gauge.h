@@ -42,8 +42,6 @@ typedef struct {
 
 Gauge gauge_of_sensor(json_t *body);
 Gauge gauge_of_state(json_t *body);
-/* Whether a locator is that of a gauge_of_state. */
-bool gauge_locates_state(const char *locator);
 /* Every gauge in a body but those two. */
 void gauges_each(json_t *body, void (*visit)(const Gauge *gauge, void *data), void *data);
 
@@ -65,3 +63,5 @@ Quantity gauge_quantity(const Gauge *gauge);
 Reading gauge_read(const Gauge *gauge, const Quantity *quantity);
 /* Without those that cannot be meant. */
 Thresholds gauge_thresholds(const Gauge *gauge, const Quantity *quantity);
+/* Settles the health of a reading by its thresholds and by the power of its owner. */
+void gauge_judge(const Sensor *sensor, bool owner_is_off, Reading *reading);

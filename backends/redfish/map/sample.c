@@ -225,14 +225,7 @@ static void judge_readings(Sample *sample, GHashTable *off)
 {
     for (guint i = 0; i < sample->sensors->len; i++) {
         const Sensor *sensor = sample->sensors->pdata[i];
-        Reading *reading = &sample->readings[i];
-        Health by_thresholds = thresholds_judge(&sensor->thresholds, reading->value);
-        reading->health = MAX(reading->health, by_thresholds);
-        /* Stopped fans and dead rails are what being off looks like. A leak is not, and may be
-         * why the host is off. */
-        if (reading->health > HEALTH_OK && g_hash_table_contains(off, sensor->owner) &&
-            !gauge_locates_state(sensor->locator))
-            reading->health = HEALTH_UNKNOWN;
+        gauge_judge(sensor, g_hash_table_contains(off, sensor->owner), &sample->readings[i]);
     }
 }
 

@@ -228,6 +228,18 @@ void sensors_prefetch(const Layout *layout)
     }
 }
 
+/* So that the inventory shows an alarm before anybody has read the sensors. */
+static void count_for_owner(const Candidate *candidate)
+{
+    AssetSummary *owner = &candidate->owner->asset->last;
+    Quantity quantity = gauge_quantity(&candidate->gauge);
+    Reading reading = gauge_read(&candidate->gauge, &quantity);
+
+    gauge_judge(candidate->sensor, owner->power && owner->power != POWER_ON, &reading);
+    if (!reading.absent && reading.health > HEALTH_OK)
+        owner->health = MAX(owner->health, reading.health);
+}
+
 void sensors_collect(const Layout *layout, Survey *survey)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(candidate_free);
@@ -249,7 +261,10 @@ void sensors_collect(const Layout *layout, Survey *survey)
     candidates_add_states(&candidates);
     candidates_assign_roles(&candidates);
     candidates_assign_names(&candidates);
-    FOR_EACH (Candidate, candidate, all)
-        if (candidate->sensor)
-            g_ptr_array_add(survey->sensors, g_steal_pointer(&candidate->sensor));
+    FOR_EACH (Candidate, candidate, all) {
+        if (!candidate->sensor)
+            continue;
+        count_for_owner(candidate);
+        g_ptr_array_add(survey->sensors, g_steal_pointer(&candidate->sensor));
+    }
 }
