@@ -57,7 +57,15 @@ static const struct {
     [ERR_RESOURCES] = {"resources", STATUS_FAILED},
 };
 
-G_DEFINE_QUARK(rackhelm_error, error)
+/* G_DEFINE_QUARK would let two threads race for its first use. */
+GQuark error_quark(void)
+{
+    static gsize quark;
+
+    if (g_once_init_enter(&quark))
+        g_once_init_leave(&quark, g_quark_from_static_string("rackhelm-error"));
+    return quark;
+}
 
 bool error_set(GError **error, ErrorCode code, const char *format, ...)
 {
