@@ -270,7 +270,8 @@ void http_abort(HttpExchange *exchange, const GError *error)
 Http *http_start(GError **error)
 {
     Http *http = g_new0(Http, 1);
-    int sockets = MAX(process_raise_descriptor_limit() - DESCRIPTORS_SET_ASIDE, 3);
+    int descriptors = process_raise_descriptor_limit();
+    int sockets = MAX(descriptors - DESCRIPTORS_SET_ASIDE, 3);
 
     http->loop = loop_start("http", on_socket_ready, http, error);
     if (!http->loop) {

@@ -70,9 +70,10 @@ static gint64 parse_retry_after(const char *text)
 
     if (!text)
         return 0;
-    if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &seconds, NULL))
-        seconds = CLAMP(curl_getdate(text, NULL) - time(NULL), 0, G_MAXINT);
-    return seconds * G_TIME_SPAN_SECOND;
+    if (g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &seconds, NULL))
+        return seconds * G_TIME_SPAN_SECOND;
+    gint64 seconds_ahead = curl_getdate(text, NULL) - time(NULL);
+    return CLAMP(seconds_ahead, 0, G_MAXINT) * G_TIME_SPAN_SECOND;
 }
 
 static GError *status_error(const Request *request, const Reply *reply)

@@ -16,11 +16,10 @@ static int generation;
 Cancel *cancel_new(Cancel *parent, gint64 timeout_us)
 {
     Cancel *cancel = g_atomic_rc_box_new0(Cancel);
+    gint64 own_deadline = timeout_us ? g_get_monotonic_time() + timeout_us : G_MAXINT64;
 
     cancel->parent = cancel_ref(parent);
-    cancel->deadline = cancel_deadline(parent);
-    if (timeout_us)
-        cancel->deadline = MIN(cancel->deadline, g_get_monotonic_time() + timeout_us);
+    cancel->deadline = MIN(own_deadline, cancel_deadline(parent));
     return cancel;
 }
 
@@ -61,7 +60,8 @@ bool cancel_check(Cancel *cancel, GError **error)
 
 bool cancel_sleep(Cancel *cancel, gint64 us, GError **error)
 {
-    gint64 until = MIN(g_get_monotonic_time() + us, cancel_deadline(cancel));
+    gint64 now = g_get_monotonic_time();
+    gint64 until = MIN(now + us, cancel_deadline(cancel));
 
     g_mutex_lock(&sleepers_lock);
     while (cancel_check(cancel, NULL) && g_cond_wait_until(&sleepers, &sleepers_lock, until))

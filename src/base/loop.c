@@ -63,7 +63,9 @@ static int wait_ms(Loop *loop)
 
     if (!timer)
         return -1;
-    return CLAMP((timer->due_us - g_get_monotonic_time() + 999) / 1000, 0, G_MAXINT);
+    /* Not inside CLAMP, which would read the clock again and could give -1, meaning for ever. */
+    gint64 left_ms = (timer->due_us - g_get_monotonic_time() + 999) / 1000;
+    return CLAMP(left_ms, 0, G_MAXINT);
 }
 
 static void *loop_run(void *data)

@@ -91,3 +91,10 @@ char *time_format_utc(gint64 unix_us)
 
     return time ? g_date_time_format(time, "%Y-%m-%dT%H:%M:%SZ") : NULL;
 }
+
+gint64 time_age_us(gint64 unix_us, gint64 least_us)
+{
+    gint64 age_us = g_get_real_time() - unix_us;
+
+    return MAX(age_us, least_us);
+}

@@ -11,3 +11,5 @@ char *duration_format(gint64 us);
 bool count_parse(const char *text, gint64 min, gint64 max, gint64 *ret, GError **error);
 /* Unix microseconds as "2026-01-31T12:00:00Z". */
 char *time_format_utc(gint64 unix_us);
+/* The time since those Unix microseconds, but at least `least_us`: the clock may be set back. */
+gint64 time_age_us(gint64 unix_us, gint64 least_us);

@@ -1,5 +1,6 @@
 #include "src/base/collections.h"
 #include "src/base/text.h"
+#include "src/base/units.h"
 #include "src/commands/families.h"
 #include "src/commands/targets.h"
 #include "src/ops/collector.h"
@@ -48,7 +49,7 @@ static bool is_wanted(const Listing *listing, const Sensor *sensor)
 static json_t *sensor_row(const Listing *listing, const Sample *sample, const Sensor *sensor,
                           const Reading *reading)
 {
-    gint64 age_us = MAX(g_get_real_time() - reading->time_us, 0);
+    gint64 age_us = time_age_us(reading->time_us, 0);
     const Thresholds *limits = &sensor->thresholds;
 
     return json_pack("{so so ss so so so so so so so so ss so so so}", "target",

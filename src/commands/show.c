@@ -65,8 +65,7 @@ static void add_endpoint(GString *text, const Endpoint *endpoint)
 static void add_state(GString *text, const Asset *asset)
 {
     const AssetSummary *last = &asset->last;
-    g_autofree char *age =
-        duration_format(MAX(g_get_real_time() - last->time_us, G_TIME_SPAN_SECOND));
+    g_autofree char *age = duration_format(time_age_us(last->time_us, G_TIME_SPAN_SECOND));
 
     add_line(text, "Missing", asset->missing ? "the last discovery did not find it" : NULL);
     add_line(text, "Power", last->power ? power_state_name(last->power) : "unknown");

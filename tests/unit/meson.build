@@ -4,6 +4,7 @@ unit_tests = {
   'console_draw': console,
   'console_fleet': console,
   'console_input': console,
+  'loop': declare_dependency(dependencies: base, link_args: '-Wl,--wrap=g_get_monotonic_time'),
   'model': model,
   'nodeset': base,
   'text': base,

@@ -66,7 +66,7 @@ static void draw_watts(Pen *pen, const void *item, const Fleet *fleet)
 static void draw_silence(Pen *pen, const void *item, const Fleet *fleet)
 {
     const LiveEndpoint *live = item;
-    gint64 silent_us = MAX(g_get_real_time() - live->answered_us, G_TIME_SPAN_SECOND);
+    gint64 silent_us = time_age_us(live->answered_us, G_TIME_SPAN_SECOND);
     g_autofree char *age = duration_format(silent_us - silent_us % G_TIME_SPAN_SECOND);
 
     if (live->stale && live->answered_us)

@@ -104,7 +104,7 @@ static void draw_inventory(Canvas *canvas, Rect *rect, const Asset *asset)
 void facts_draw(Canvas *canvas, Rect rect, LiveAsset *asset)
 {
     Box box = box_draw(canvas, rect, INK_BORDER, asset->asset->name);
-    gint64 age_us = MAX(g_get_real_time() - asset->summary.time_us, G_TIME_SPAN_SECOND);
+    gint64 age_us = time_age_us(asset->summary.time_us, G_TIME_SPAN_SECOND);
     g_autofree char *age = duration_format(age_us - age_us % G_TIME_SPAN_SECOND);
 
     if (asset->marked)
