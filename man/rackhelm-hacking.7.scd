@@ -119,15 +119,15 @@ Where ../shared/redfish/trees exists, its captures are tested too.
 
 *./bootstrap interop* has rackhelm drive sushy-emulator. *./bootstrap sanitize*
 runs the tests under ASan and UBSan, and again under TSan. *./bootstrap lint* runs
-the linters. *.ci/run* runs all four, with warnings as errors, in about 25 minutes
+the linters. *.ci/run* runs all four, with warnings as errors, in about 30 minutes
 on two cores.
 
 man/screenshot.py takes the README's picture from the demo.
 
 # SPEED
 
-*./bootstrap bench* runs tests/bench in about ten minutes. Every BMC is
-simulated, and the simulator shares the machine: two cores of an AMD EPYC, with
+*./bootstrap bench* runs tests/bench in about 20 minutes. Every BMC is
+simulated, and the simulator shares the machine: two cores of a 2 GHz Xeon, with
 Debian 12, curl 7.88 and OpenSSL 3.0.
 
 ## A fleet (fleet.py)
@@ -140,28 +140,28 @@ alternating runs for 300 BMCs, and of 3 otherwise.
 :[ *Result*
 :[ *Target*
 |  *power status*, 300 BMCs
-:  1.04x curl (1.40 s to 1.35 s)
+:  1.14x curl (3.30 s to 2.90 s)
 :  1.25x
 |  Its CPU at 3,000 BMCs
-:  9.9x that at 300 (12.8 s)
+:  8.9x that at 300 (28.6 s)
 :  12x
 |  *discover*, 300 and 3,000, no latency
-:  8 s and 97 s, one run each
+:  19 s and 172 s, one run each
 :  -
 |  300 healthy BMCs, alone
-:  1.4 s
+:  3.0 s
 :  -
 |  The same behind 1,000 healthy
-:  6.2 s
+:  13.8 s
 :  -
 |  The same behind 1,000 hung
-:  6.9 s
+:  12.5 s
 :  no delay
 
-TLS handshakes bound all of these; OpenSSL's policy on that machine picks P-384
-for the key exchange, which is about 70% of the CPU. So the last target is
-missed for a single command: nothing waits for a hung BMC, but one that hangs
-after its handshake costs as much CPU as a healthy one.
+TLS handshakes bound all of these: where OpenSSL's policy picks P-384, the key
+exchange is about 70% of the CPU. So the last target is missed for a single
+command: nothing waits for a hung BMC, but one that hangs after its handshake
+costs as much CPU as a healthy one.
 
 ## The console (console.py)
 
@@ -175,28 +175,28 @@ open, move in, sort and filter the lists and the rack view.
 :[ *Live*
 :[ *Target*
 |  First frame, median of 9
-:  25 ms
-:  19 ms
+:  40 ms
+:  31 ms
 :  100 ms
 |  The whole inventory
-:  130 ms
-:  67 ms
+:  211 ms
+:  118 ms
 :  -
 |  The same against sqlite3
-:  3.8x
-:  2.8x
+:  3.3x
+:  3.0x
 :  -
 |  Slowest kind of key, median
-:  15 ms
-:  11 ms
+:  13 ms
+:  19 to 33 ms (two runs)
 :  16 ms
 |  Slowest single key
-:  21 ms
-:  32 ms
+:  16 ms
+:  31 to 36 ms (two runs)
 :  16 ms
 |  Peak memory
-:  105 MB
-:  81 MB
+:  104 MB
+:  86 MB
 :  150 MB
 |  Idle CPU, drawing
 :  0.4%
@@ -209,13 +209,15 @@ open, move in, sort and filter the lists and the rack view.
 
 From 4,000 nodes and chassis on, the first frame shows the first 200 nodes, and
 keys wait for the whole inventory. The sqlite3 shell prints six columns of the
-same rows, and *top -d 1* idles at 0.3% of a core. Single keys miss their target,
-though moving, sorting and filtering take at most 6 ms of CPU on average. Polling RECS|Box takes three
-requests a node, so its CPU falls in step with a longer *--interval*.
+same rows, and *top -d 1* idles at 0.4% of a core. Live, keys miss their target,
+since drawing shares the two cores with polling and the simulator. Opening the
+rack view takes 17 ms of CPU, and every other kind of key under 8 ms on average.
+Polling RECS|Box takes three requests a node, so its CPU falls in step with a
+longer *--interval*.
 
 With 1,000 hung BMCs beside 100 healthy ones, each healthy one is first asked
-within 5.6 s. From then on its rounds, due every 2,000 ms, come after 2,001 ms
-(median) and 2,028 ms (worst).
+within 9.4 s. From then on its rounds, due every 2,000 ms, come after 2,001 ms
+(median) and 2,032 ms (worst).
 
 # SEE ALSO
 

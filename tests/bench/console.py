@@ -185,25 +185,27 @@ def time_first_frame(command: list[object]) -> None:
     report("  sqlite3 printing six columns of those rows", spread(peers))
 
 
-def time_presses(console: Program, what: str, keys: list[bytes]) -> None:
+def time_presses(console: Program, what: str, keys: list[bytes], before: bytes = b"") -> None:
     """On a busy machine the time includes waiting for a core, so the work is given too."""
-    before_s = console.cpu_s()[0]
-    times = [console.repaint_ms(key) for key in keys]
-    work_ms = (console.cpu_s()[0] - before_s) * 1000 / len(keys)
-    report(what, spread(times), f"within 16 ms; {work_ms:.1f} ms of CPU each")
+    times, work_s = [], 0.0
+    for key in keys:
+        if before:
+            console.repaint_ms(before)
+        started_s = console.cpu_s()[0]
+        times.append(console.repaint_ms(key))
+        work_s += console.cpu_s()[0] - started_s
+    report(what, spread(times), f"within 16 ms; {work_s * 1000 / len(keys):.1f} ms of CPU each")
 
 
 def time_keys(console: Program, views: dict[str, bytes]) -> None:
     for view, digit in views.items():
-        opening = []
-        for _ in range(5):
-            console.repaint_ms(b"4")
-            opening.append(console.repaint_ms(digit))
-        report(f"{view}: open", spread(opening), "within 16 ms")
+        time_presses(console, f"{view}: open", [digit] * 5, before=b"4")
         for name, keys in ({"move": [b"\t"], "metric": [b"m"]} if digit == b"2" else KEYS).items():
             time_presses(console, f"{view}: {name}", (keys * 20)[:20])
         time_presses(console, f"{view}: filter", [bytes([key]) for key in b"/n01 ok\x15\r" * 2])
-    console.repaint_ms(b"1")
+    # Not timed: where the nodes already show, it paints nothing.
+    os.write(console.fd, b"1")
+    console.drain(0.5)
 
 
 def time_idling(console: Program, seconds: float) -> None:
