@@ -12,6 +12,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("RACKHELM_BUILD", REPOSITORY / "build")) / "rackhelm"
 SHARED = REPOSITORY.parent / "shared"
 PATIENCE_S = 120
+TOP_FOLDERS = ("ui", "backends", "kernels", "src")
+
+
+def product_sources():
+    return [path for top in TOP_FOLDERS for path in sorted((REPOSITORY / top).rglob("*.[ch]"))]
 
 
 def wait_until(condition, what="the condition"):

@@ -2,13 +2,11 @@
 
 import os
 import re
-from pathlib import Path
 
 import pytest
+from program import REPOSITORY, TOP_FOLDERS, product_sources
 
-ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
-TOP_FOLDERS = ("ui", "backends", "kernels", "src")
 # Each may include those after it.
 CORE = ["src/serve", "src/commands", "src/ops", "src/policy", "src/store", "src/model", "src/base"]
 ALSO = {
@@ -48,13 +46,12 @@ def may_include(source, header):
 
 def project_includes():
     """Each (source, header) of the programs, both as paths from the root."""
-    for top in TOP_FOLDERS:
-        for source in sorted((ROOT / top).rglob("*.[ch]")):
-            for name in INCLUDE.findall(source.read_text(encoding="utf-8")):
-                beside = source.parent / name
-                header = os.path.relpath(beside if beside.exists() else ROOT / name, ROOT)
-                if header.split("/")[0] in (*TOP_FOLDERS, "tests"):
-                    yield str(source.relative_to(ROOT)), header
+    for source in product_sources():
+        for name in INCLUDE.findall(source.read_text(encoding="utf-8")):
+            beside = source.parent / name
+            header = os.path.relpath(beside if beside.exists() else REPOSITORY / name, REPOSITORY)
+            if header.split("/")[0] in (*TOP_FOLDERS, "tests"):
+                yield str(source.relative_to(REPOSITORY)), header
 
 
 def test_includes_point_one_way():

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from program import REPOSITORY
+from program import REPOSITORY, product_sources
 
 MACRO = re.compile(r"\b(?:MIN|MAX|CLAMP|ABS)\(")
 CLOCK = re.compile(r"\b(?:g_get_monotonic_time|g_get_real_time|time)\(")
@@ -20,9 +20,7 @@ def lines_that_repeat_a_clock(source):
 
 
 def test_no_macro_repeats_a_clock():
-    sources = [
-        path for top in ("src", "backends", "ui") for path in (REPOSITORY / top).rglob("*.[ch]")
-    ]
+    sources = product_sources()
     assert REPOSITORY / "src/base/loop.c" in sources
     assert [
         f"{path.relative_to(REPOSITORY)}:{line}"
