@@ -191,7 +191,7 @@ open, move in, sort and filter the lists and the rack view.
 :  19 to 33 ms (two runs)
 :  16 ms
 |  Slowest single key
-:  16 ms
+:  16.1 ms
 :  31 to 36 ms (two runs)
 :  16 ms
 |  Peak memory
